@@ -15,12 +15,17 @@ Offset bytes_of(const Slices& slices) {
                          [](const Offset sum, const Slice& slice) { return sum + slice.bytes(); });
 }
 
-Slices cut_tile(const SideRows& side, SliceBuilder& builder, Range rows, const int strands) {
+Offset even_lane_length(const SideRows& side, const Range rows, const int strands) {
   Offset entries = 0;
   for (Index row = rows.begin; row < rows.end; ++row) entries += side[row].length();
   // With a few slices to a strand the strands come out even. One batch of loads is the least that is worth a slice.
   const Offset fair_share = entries / (Offset{slice_lanes} * strands);
-  const Offset most_per_lane = strands == 1 ? entries : std::max<Offset>(fair_share / 2, fair_share > 6 ? 12 : 6);
+  return strands == 1 ? entries : std::max<Offset>(fair_share / 2, fair_share > 6 ? 12 : 6);
+}
+
+Slices cut_tile(const SideRows& side, SliceBuilder& builder, Range rows, const SliceRules& rules) {
+  const Offset most_per_lane =
+      rules.most_per_lane > 0 ? rules.most_per_lane : even_lane_length(side, rows, rules.strands_per_tile);
   Slices slices;
   for (; !rows.empty(); rows.begin += slices.back().rows) slices.push_back(builder.plan(rows, most_per_lane));
   return slices;
@@ -66,7 +71,7 @@ SlicePlan plan_slices(const SideRows& rows, const SliceRules& rules) {
     SliceBuilder builder(rows, rules.style);
 #pragma omp for schedule(dynamic)
     for (int tile = 0; tile < tiles; ++tile) {
-      failure.run(tile, [&] { of_tile[tile] = cut_tile(rows, builder, rows.layout().rows_of_tile(tile), per_tile); });
+      failure.run(tile, [&] { of_tile[tile] = cut_tile(rows, builder, rows.layout().rows_of_tile(tile), rules); });
       total += bytes_of(of_tile[tile]);
     }
   }

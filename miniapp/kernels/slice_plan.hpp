@@ -12,6 +12,8 @@ struct SliceRules {
   int strands_per_tile = 1;
   /// The bytes that may stay in GPU memory. The rest stay in pinned host memory, in the last strands of each tile.
   Offset most_resident_bytes = std::numeric_limits<Offset>::max();
+  /// The most entries of a lane in one slice, where spreading allows. With 0 it follows from the size of the tile.
+  Offset most_per_lane = 0;
 };
 
 struct PlacedSlice {

@@ -4,29 +4,10 @@
 // the CPU. An iteration of a small system is little else, so every instruction here is on its critical path.
 
 #include "kernels/cuda/messages.hpp"
-#include "kernels/cuda/strand_product.hpp"
+#include "kernels/cuda/warp_sum.hpp"
 #include "kernels/persistent.hpp"
 
 namespace yoke::cuda {
-
-/// Every lane gets the same bits.
-__device__ __forceinline__ double sum_over_warp(double value) {
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900
-  // Two FP64 products with a matrix of ones take half the time of five rounds of shuffles.
-  double left;
-  double right;
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %4};"
-      : "=d"(left), "=d"(right)
-      : "d"(1.0), "d"(value), "d"(0.0));
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %4};"
-      : "=d"(value), "=d"(right)
-      : "d"(left + right), "d"(1.0), "d"(0.0));
-#else
-#pragma unroll
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(all_lanes, value, distance);
-#endif
-  return value;
-}
 
 struct GridScratch {
   double of_warp[2][2][32];  ///< by round, then dot or norm; unused entries stay zero

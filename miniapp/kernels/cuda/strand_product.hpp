@@ -5,11 +5,10 @@
 #include <cstdint>
 #include <cstring>
 
+#include "kernels/cuda/warp_sum.hpp"
 #include "kernels/slice.hpp"
 
 namespace yoke::cuda {
-
-inline constexpr unsigned all_lanes = 0xffffffff;
 
 /// Reads records from global memory under an L2 policy, a cuda::access_property.
 struct StreamReader {
@@ -69,9 +68,15 @@ struct StreamReader {
   }
 };
 
+struct ToTheEnd {
+  __device__ __forceinline__ bool operator()(double& /*dot*/, const std::byte* /*next*/) const { return true; }
+};
+
 /// q = A p on a strand that is not empty; returns this lane's part of p.q. Each header is read a slice early.
-template <class Reader>
-__device__ __forceinline__ double multiply_strand(const Strand strand, const double* p, double* q, Reader& reader) {
+/// After each slice `goes_on` sees that part so far and the next record, and may end the strand there.
+template <class Reader, class GoesOn = ToTheEnd>
+__device__ __forceinline__ double multiply_strand(const Strand strand, const double* p, double* q, Reader& reader,
+                                                  const GoesOn& goes_on = {}) {
   const int lane = static_cast<int>(threadIdx.x % 32);
   const std::byte* record = strand.begin;
   uint4 header = reader.read(reinterpret_cast<const uint4*>(record));
@@ -97,7 +102,7 @@ __device__ __forceinline__ double multiply_strand(const Strand strand, const dou
       q[slice.first_row + lane] = sum;
       dot += own * sum;
     }
-    if (next >= strand.end) return dot;
+    if (!goes_on(dot, next) || next >= strand.end) return dot;
     record = next;
   }
 }
