@@ -26,7 +26,7 @@ struct Pass {
 
 /// The bytes of CSR with 32-bit indices, and of this many vectors.
 inline std::int64_t csr_bytes_with_vectors(const CsrView& a, const int vectors) {
-  return 12 * a.entries() + 4 * (a.rows + std::int64_t{1}) + std::int64_t{8} * vectors * a.rows;
+  return a.bytes(sizeof(Index)) + std::int64_t{sizeof(double)} * vectors * a.rows;
 }
 
 }  // namespace yoke::bench

@@ -1,6 +1,7 @@
 # The host compiler builds these, for several instruction sets each.
 yoke_add_library(formats
   cpu_csr.cpp
+  cpu_product.cpp
   cpu_side.cpp
   cpu_sliced.cpp
   cpu_triangle.cpp

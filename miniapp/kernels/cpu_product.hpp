@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "partition/side_rows.hpp"
@@ -32,9 +33,11 @@ std::unique_ptr<CpuProduct> make_cpu_sliced(const SideRows& rows);
 /// A must equal its transpose exactly.
 std::unique_ptr<CpuProduct> make_cpu_triangle(const SideRows& rows);
 
-inline std::unique_ptr<CpuProduct> make_cpu_product(const SideRows& rows, const Format format, const int offset_bits) {
-  if (format == Format::triangle) return make_cpu_triangle(rows);
-  return format == Format::sliced ? make_cpu_sliced(rows) : make_cpu_csr(rows, offset_bits);
-}
+std::unique_ptr<CpuProduct> make_cpu_product(const SideRows& rows, Format format, int offset_bits);
+/// An estimate of CpuProduct::bytes() for each entry, before the format is built.
+double cpu_bytes_per_entry(Format format);
+
+/// Calls `build(tile)` on the thread that will multiply the tile, so that it is the first to touch the tile's pages.
+void build_tiles(const SideLayout& layout, const std::function<void(int)>& build);
 
 }  // namespace yoke

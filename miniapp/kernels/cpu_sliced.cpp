@@ -2,7 +2,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/first_failure.hpp"
 #include "kernels/cpu_product.hpp"
 #include "kernels/slice_plan.hpp"
 #include "machine/instruction_set.hpp"
@@ -85,20 +84,14 @@ class CpuSliced final : public CpuProduct {
     records_ = Array<std::byte>(Memory::host, "yoke::kernels::slices", plan.resident.bytes);
     tiles_ = std::move(plan.strands);
     const auto& slices = plan.resident.slices;
-    FirstFailure failure;
-    for (const Part part : {Part::interior, Part::boundary}) {
-      const Range tiles = rows.layout().tiles_of(part);
-#pragma omp parallel for schedule(static)
-      for (int tile = tiles.begin; tile < tiles.end; ++tile) {
-        SliceBuilder builder(rows, SliceStyle::simd);
-        auto next = std::partition_point(slices.begin(), slices.end(),
-                                         [&](const PlacedSlice& slice) { return slice.at < tiles_[tile].begin; });
-        for (; next != slices.end() && next->at < tiles_[tile].end; ++next) {
-          failure.run(tile, [&] { builder.write(next->slice, records_.data() + next->at); });
-        }
+    build_tiles(rows.layout(), [&](const int tile) {
+      SliceBuilder builder(rows, SliceStyle::simd);
+      auto next = std::partition_point(slices.begin(), slices.end(),
+                                       [&](const PlacedSlice& slice) { return slice.at < tiles_[tile].begin; });
+      for (; next != slices.end() && next->at < tiles_[tile].end; ++next) {
+        builder.write(next->slice, records_.data() + next->at);
       }
-    }
-    failure.rethrow();
+    });
   }
 
   double multiply(const int tile, const double* p, double* q) override {

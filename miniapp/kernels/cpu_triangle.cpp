@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/first_failure.hpp"
 #include "kernels/cpu_product.hpp"
 #include "kernels/triangle_tile.hpp"
 #include "machine/instruction_set.hpp"
@@ -78,18 +77,10 @@ void multiply_group(const TriangleGroup& group, TriangleCursor<Distance>& at) {
 class CpuTriangle final : public CpuProduct {
  public:
   explicit CpuTriangle(const SideRows& rows) : tiles_(rows.layout().tiles()), windows_(tiles_.size()) {
-    FirstFailure failure;
-    for (const Part part : {Part::interior, Part::boundary}) {
-      const Range tiles = rows.layout().tiles_of(part);
-#pragma omp parallel for schedule(static)
-      for (int tile = tiles.begin; tile < tiles.end; ++tile) {
-        failure.run(tile, [&] {
-          tiles_[tile] = build_triangle_tile(rows, rows.layout().rows_of_tile(tile));
-          windows_[tile].assign(tiles_[tile].rows.end - tiles_[tile].first_column, 0.0);
-        });
-      }
-    }
-    failure.rethrow();
+    build_tiles(rows.layout(), [&](const int tile) {
+      tiles_[tile] = build_triangle_tile(rows, rows.layout().rows_of_tile(tile));
+      windows_[tile].assign(tiles_[tile].rows.end - tiles_[tile].first_column, 0.0);
+    });
   }
 
   double multiply(const int number, const double* p, double* /*q*/) override {

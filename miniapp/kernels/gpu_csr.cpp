@@ -190,4 +190,10 @@ std::unique_ptr<GpuProduct> make_gpu_csr(const SideRows& rows, const int offset_
   return std::make_unique<GpuCsr<std::int64_t>>(rows, staging);
 }
 
+std::int64_t gpu_csr_bytes(const SideLayout& layout, const int offset_bits) {
+  const std::int64_t chunk_table = layout.entries / 50;  // Several times what even half-empty chunks need.
+  const std::int64_t row_starts = std::int64_t{offset_bits} / 8 * (layout.rows + 2);  // Each part has an end.
+  return csr_bytes_per_entry * layout.entries + chunk_table + row_starts;
+}
+
 }  // namespace yoke

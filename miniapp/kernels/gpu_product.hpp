@@ -21,6 +21,11 @@ class GpuProduct {
 };
 
 std::unique_ptr<GpuProduct> make_gpu_csr(const SideRows& rows, int offset_bits, Staging& staging);
+/// No less than that product will take.
+std::int64_t gpu_csr_bytes(const SideLayout& layout, int offset_bits);
+
 std::unique_ptr<GpuProduct> make_gpu_sliced(const SideLayout& layout, const GpuSlices& slices);
+/// What that product wants in its SliceRules, so that a team works on one tile.
+int portable_strands_per_tile();
 
 }  // namespace yoke

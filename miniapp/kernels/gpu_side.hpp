@@ -8,6 +8,9 @@
 
 namespace yoke {
 
+/// The GPU memory that a side and its driver take whatever the matrix: partial sums, scalars and tile tables.
+inline constexpr std::int64_t gpu_bookkeeping_bytes = 96 << 10;
+
 /// The GPU's rows on yoke's portable kernels.
 class GpuSide final : public Side {
  public:

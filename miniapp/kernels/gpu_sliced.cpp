@@ -6,6 +6,8 @@
 namespace yoke {
 namespace {
 
+constexpr int strands_per_team = threads_per_team / slice_lanes;
+
 /// A thread takes a strand, and its 32 vector lanes are the lanes of each slice.
 struct SlicedStrands {
   const Strand* strands;
@@ -65,7 +67,7 @@ class GpuSliced final : public GpuProduct {
     const Range tiles = layout_.tiles_of(part);
     const SlicedStrands strands{slices_.strands.data() + std::ptrdiff_t{tiles.begin} * slices_.strands_per_tile,
                                 tiles.size() * slices_.strands_per_tile, v.p, v.q};
-    const TeamShape shape{teams_for(strands.count, threads_per_team / slice_lanes, 32), slice_lanes,
+    const TeamShape shape{teams_for(strands.count, strands_per_team, 32), slice_lanes,
                           sizeof(double) * (threads_per_team + 1)};
     launch_teams<2>(queue, label, shape, SumOverTeams<Phase::product, SlicedStrands>{strands, out});
     return shape.teams;
@@ -85,5 +87,7 @@ class GpuSliced final : public GpuProduct {
 std::unique_ptr<GpuProduct> make_gpu_sliced(const SideLayout& layout, const GpuSlices& slices) {
   return std::make_unique<GpuSliced>(layout, slices);
 }
+
+int portable_strands_per_tile() { return strands_per_team; }
 
 }  // namespace yoke

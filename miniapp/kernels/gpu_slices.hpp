@@ -18,4 +18,9 @@ struct GpuSlices {
 
 GpuSlices place_on_gpu(const SideRows& rows, const SlicePlan& plan, Staging& staging);
 
+/// What GpuSlices::strands will take, beside the records.
+inline std::int64_t strand_table_bytes(const SideLayout& layout, const SliceRules& rules) {
+  return std::int64_t{sizeof(Strand)} * rules.strands_per_tile * layout.tiles();
+}
+
 }  // namespace yoke

@@ -14,6 +14,9 @@ enum class SliceStyle {
   simd,  ///< runs of one column, and a list for every row unless all 32 form a stencil
 };
 
+/// Typical of SliceStyle::simd: a value and a 16-bit offset.
+inline constexpr double simd_slice_bytes_per_entry = 10.0;
+
 /// Turns rows into records of the sliced format. It keeps its scratch space from one slice to the next.
 class SliceBuilder {
  public:

@@ -13,6 +13,9 @@
 
 namespace yoke {
 
+/// Typical of the matrices that the format is chosen for: half of the values, and an index for each piece.
+inline constexpr double triangle_bytes_per_entry = 4.7;
+
 struct TriangleGroup {
   static constexpr std::array<int, 3> piece_widths{4, 2, 1};
 

@@ -103,15 +103,10 @@ Coupling coupling_at(const CsrView& a, const double gpu_fraction) {
   return coupling;
 }
 
-std::int64_t csr_bytes(const CsrView& a, const std::int64_t offset_bytes) {
-  constexpr std::int64_t entry_bytes = sizeof(Index) + sizeof(double);
-  return a.entries() * entry_bytes + (std::int64_t{a.rows} + 1) * offset_bytes;
-}
-
 std::int64_t solve_bytes(const CsrView& a) {
   constexpr std::int64_t vector_bytes_per_row = 5 * sizeof(double);  // b, x, r, p and q
   const bool narrow = a.entries() <= std::numeric_limits<std::int32_t>::max();
-  return csr_bytes(a, narrow ? sizeof(std::int32_t) : sizeof(Offset)) + a.rows * vector_bytes_per_row;
+  return a.bytes(narrow ? sizeof(std::int32_t) : sizeof(Offset)) + a.rows * vector_bytes_per_row;
 }
 
 }  // namespace
@@ -123,7 +118,7 @@ Description describe(const CsrView& a, const std::vector<double>& gpu_fractions)
   description.entries = a.entries();
   description.entry_sum = sum_of_entries(a);
   describe_rows(a, description);
-  description.csr_bytes = csr_bytes(a, sizeof(Offset));
+  description.csr_bytes = a.bytes(sizeof(Offset));
   description.solve_bytes = solve_bytes(a);
   if (a.rows == a.columns) {
     description.symmetry = check_symmetry(a);

@@ -109,7 +109,7 @@ Plan plan(const std::string& spec) {
 
 void require_memory(const std::string& spec, const generators::Size& size) {
   constexpr double bytes_per_row = sizeof(Offset) + 4 * sizeof(Index);  // with the tables that a stand-in is made from
-  const double needed = size.rows * bytes_per_row + size.entries * (sizeof(Index) + sizeof(double));
+  const double needed = size.rows * bytes_per_row + size.entries * csr_bytes_per_entry;
   const auto available = static_cast<double>(available_host_bytes());
   if (needed <= available) return;
   throw UnsupportedError(fmt::format("{} needs {:.1f} GiB of memory, and {:.1f} GiB is available", spec,

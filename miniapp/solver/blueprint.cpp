@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "kernels/cpu_product.hpp"
 #include "matrix/host_memory.hpp"
 #include "solver/choice_names.hpp"
 #include "solver/drafter.hpp"
@@ -31,12 +32,6 @@ Blueprint shrink_to_fit(const Drafter& drafter, double share, const std::int64_t
     if (plan.gpu_bytes <= room) return plan;
     share = share_of_entries(plan) * static_cast<double>(room) / static_cast<double>(plan.gpu_bytes) - margin;
   }
-}
-
-/// An estimate, before the format is built: an index serves every entry, or a piece of like rows.
-double cpu_bytes_per_entry(const Format format) {
-  if (format == Format::triangle) return 4.7;
-  return format == Format::sliced ? 10.0 : 12.0;
 }
 
 void check_host_fit(const Blueprint& plan) {
@@ -91,7 +86,8 @@ SplitProblem describe_problem(const Drafter& drafter, const Blueprint& alone, co
   SplitProblem problem;
   problem.rows = drafter.matrix().rows;
   problem.cpu_matrix_bytes = cpu_bytes_per_entry(drafter.cpu_format_alone()) * entries;
-  problem.gpu_matrix_bytes = alone.gpu_slices ? static_cast<double>(alone.gpu_slices->resident.bytes) : 12.0 * entries;
+  problem.gpu_matrix_bytes =
+      alone.gpu_slices ? static_cast<double>(alone.gpu_slices->resident.bytes) : csr_bytes_per_entry * entries;
   problem.gpu_vector_bytes = static_cast<double>(alone.gpu_bytes) - problem.gpu_matrix_bytes;
   problem.gpu_room = static_cast<double>(room);
   problem.halo_entries = 2.0 * drafter.halo();

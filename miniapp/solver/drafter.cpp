@@ -7,14 +7,12 @@
 #include "base/errors.hpp"
 #include "base/split.hpp"
 #include "kernels/csr_part.hpp"
+#include "kernels/gpu_side.hpp"
 #include "kernels/persistent.hpp"
 #include "solver/presets.hpp"
 
 namespace yoke {
 namespace {
-
-/// Partial sums, scalars and tile tables.
-constexpr std::int64_t gpu_bookkeeping_bytes = 96 << 10;
 
 int clamped(const Offset count, const int most) { return static_cast<int>(std::clamp<Offset>(count, 1, most)); }
 
@@ -166,12 +164,12 @@ Blueprint Drafter::draft(const double gpu_fraction, const std::optional<std::int
   plan.gpu_inverse = invert_diagonal(rows, plan.options.preconditioner);
   plan.gpu_bytes = gpu_bookkeeping_bytes + gpu_vector_bytes(plan.sharing(), plan.layout) + plan.gpu_inverse.bytes();
   if (plan.gpu_format == Format::csr) {
-    // A byte for every 50 entries covers the kernel's table of chunks.
-    plan.gpu_bytes += 12 * side.entries + side.entries / 50 + Offset{*plan.options.offset_bits} / 8 * (side.rows + 2);
+    plan.gpu_bytes += gpu_csr_bytes(side, *plan.options.offset_bits);
     return plan;
   }
-  SliceRules rules{SliceStyle::warp, plan.options.driver == Driver::persistent ? persistent_strands_per_tile() : 8};
-  plan.gpu_bytes += Offset{sizeof(Strand)} * rules.strands_per_tile * side.tiles();
+  const bool is_persistent = plan.options.driver == Driver::persistent;
+  SliceRules rules{SliceStyle::warp, is_persistent ? persistent_strands_per_tile() : portable_strands_per_tile()};
+  plan.gpu_bytes += strand_table_bytes(side, rules);
   if (stream_beyond) rules.most_resident_bytes = std::max<Offset>(0, *stream_beyond - plan.gpu_bytes);
   plan.gpu_slices = plan_slices(rows, rules);
   plan.gpu_bytes += plan.gpu_slices->resident.bytes;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "matrix/csr.hpp"
 #include "matrix/files/assembler.hpp"
 
 namespace yoke::files {
@@ -39,7 +40,6 @@ std::int64_t stored_entries(const Promise& promise) {
 
 /// The larger of what reading needs, and of the matrix with the vectors without which no command can use it.
 double bytes_needed(const Promise& promise, const std::int64_t stored) {
-  constexpr double csr_bytes_per_entry = sizeof(Index) + sizeof(double);
   constexpr double vector_bytes_per_row = 5 * sizeof(double);
   const double entries = static_cast<double>(stored) * (promise.storage == Storage::general ? 1 : 2);
   const auto rows = static_cast<double>(promise.rows);

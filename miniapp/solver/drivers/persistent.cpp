@@ -12,6 +12,11 @@
 namespace yoke {
 namespace {
 
+/// Two tables, each with two tiles for every block and an end.
+constexpr std::size_t most_table_bytes = 2 * sizeof(Index) * (2 * Board::most_blocks + 1);
+static_assert(most_table_bytes + sizeof(Board) + sizeof(CgState) + sizeof(Sums) * Reduction::most_teams <
+              gpu_bookkeeping_bytes);
+
 /// The persistent kernel's tables in GPU memory.
 class PersistentGpu {
  public:
