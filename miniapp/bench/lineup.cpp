@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "bench/gpu_peers.hpp"
 #include "bench/names.hpp"
 #include "bench/peer_program.hpp"
@@ -23,20 +24,10 @@ struct Candidate {
   std::string why_absent;
 };
 
-std::vector<std::string> items_of(const std::string& list, const char separator) {
-  std::vector<std::string> items;
-  for (std::size_t begin = 0; begin <= list.size();) {
-    const std::size_t end = std::min(list.find(separator, begin), list.size());
-    if (end > begin) items.push_back(list.substr(begin, end - begin));
-    begin = end + 1;
-  }
-  return items;
-}
-
 Options options_from(const std::string& settings) {
   Options options;
   try {
-    for (const std::string& item : items_of(settings, ',')) {
+    for (const std::string& item : items_of(settings, ",")) {
       const std::size_t equals = item.find('=');
       if (equals == std::string::npos) {
         throw InputError("'" + item + "' is not KEY=VALUE", "write for example gpu_fraction=1,format=csr");
@@ -85,7 +76,7 @@ Candidate cpu_peer(const std::string& name, const std::string& program, const st
 
 std::vector<Candidate> catalogue(const LineupRequest& request) {
   const GpuPeers gpu = gpu_peers();
-  const std::vector<std::string> mpirun = items_of(request.mpirun, ' ');
+  const std::vector<std::string> mpirun = items_of(request.mpirun, " ");
   if (mpirun.empty()) throw InputError("the MPI launcher is empty", "name one, such as mpirun or srun");
   return {gpu_peer(baseline::library, "gpu", gpu.library, request),
           gpu_peer(baseline::graph, "gpu", gpu.graph, request),
@@ -106,7 +97,7 @@ std::set<std::string> wanted_by(const std::string& list) {
   std::vector<std::string> known = contender_names();
   for (const std::string& group : group_names()) known.push_back(group);
   std::set<std::string> wanted;
-  for (const std::string& item : items_of(list, ',')) {
+  for (const std::string& item : items_of(list, ",")) {
     if (std::count(known.begin(), known.end(), plain_word(item)) == 0) {
       throw InputError("there is no contender or group '" + item + "'",
                        "did you mean " + nearest_word(item, known) + "? yoke bench --help lists them");

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
+#include "base/text.hpp"
 #include "bench/memory_file.hpp"
 #include "bench/process.hpp"
 #include "bench/shared_problem.hpp"
@@ -49,8 +49,8 @@ std::optional<std::string> find_peer_program(const std::string& name) {
   std::error_code ignored;
   std::vector<std::filesystem::path> folders{std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path()};
   const char* const search_path = std::getenv("PATH");
-  std::istringstream entries(search_path != nullptr ? search_path : "");
-  for (std::string folder; std::getline(entries, folder, ':');) folders.emplace_back(folder);
+  for (const std::string& folder : items_of(search_path != nullptr ? search_path : "", ":"))
+    folders.emplace_back(folder);
   for (const std::filesystem::path& folder : folders) {
     if (!folder.empty() && access((folder / name).c_str(), X_OK) == 0) return (folder / name).string();
   }

@@ -2,33 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <vector>
 
+#include "base/text.hpp"
 #include "bench/names.hpp"
 
 namespace yoke::bench {
 namespace {
 
 using Cells = std::vector<std::string>;
-
-/// `alignment` has '<' or '>' for each column. Rows may be short.
-std::string aligned(const std::vector<Cells>& rows, const std::string& alignment) {
-  std::vector<std::size_t> widths(alignment.size());
-  for (const Cells& row : rows) {
-    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], row[k].size());
-  }
-  std::string text;
-  for (const Cells& row : rows) {
-    for (std::size_t k = 0; k < row.size(); ++k) {
-      const std::string padding(widths[k] - row[k].size(), ' ');
-      text += "  " + (alignment[k] == '<' ? row[k] + padding : padding + row[k]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
 
 std::string percent(const double share) { return fmt::format("{:.0f}%", 100.0 * share); }
 
@@ -76,7 +58,7 @@ std::string matrix_table(const MatrixResults& matrix, const Bandwidth& bandwidth
     if (!entry.message.empty()) messages += fmt::format("  {}: {}\n", entry.contender.name, entry.message);
   }
   return fmt::format("{}: {} rows, {} stored entries\n", title, matrix.rows, matrix.nonzeros) +
-         aligned(rows, "<<>>>>>>>>><") + messages;
+         aligned_table(rows, "<<>>>>>>>>><") + messages;
 }
 
 std::string comparison_table(const Results& results) {
@@ -89,7 +71,7 @@ std::string comparison_table(const Results& results) {
                     shown(comparison.geometric_mean), shown(comparison.least), shown(comparison.most),
                     std::to_string(comparison.matrices)});
   }
-  return rows.size() == 1 ? "" : "\nSpeed-ups, and shares of memory\n" + aligned(rows, "<<<>>>>");
+  return rows.size() == 1 ? "" : "\nSpeed-ups, and shares of memory\n" + aligned_table(rows, "<<<>>>>");
 }
 
 }  // namespace yoke::bench

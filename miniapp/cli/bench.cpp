@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "bench/gpu_peers.hpp"
 #include "bench/lineup.hpp"
 #include "bench/record.hpp"
@@ -177,12 +178,6 @@ ExitCode run_bench(const Arguments& arguments) {
   return run.finish();
 }
 
-std::string with_commas(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
-  return text;
-}
-
 }  // namespace
 
 Command bench_command() {
@@ -192,8 +187,8 @@ Command bench_command() {
       "Time yoke beside other CG solvers",
       {positional("MATRIX", "Files or generators; by default the eight stand-ins", Count::any),
        option("--contenders", "LIST",
-              fmt::format("Who runs, separated by commas: {}; or the groups {}", with_commas(bench::contender_names()),
-                          with_commas(bench::group_names()))),
+              fmt::format("Who runs, separated by commas: {}; or the groups {}", listed(bench::contender_names()),
+                          listed(bench::group_names()))),
        option("--yoke", "KEY=VALUE,...", "Add yoke with these options of solve, by their deck keys", Count::any),
        option("--gpu-iterations", "N",
               fmt::format("For contenders that use the GPU [default {}]", defaults.gpu_iterations)),

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "cli/help.hpp"
 #include "solver/option_text.hpp"
 
@@ -41,7 +42,7 @@ const CLI::Option* declare(CLI::App& app, const Parameter& parameter) {
 /// CLI11 would take `--json=no` for a flag that is given.
 void refuse_flags_with_values(const Command& command, const std::vector<std::string>& words) {
   for (const Parameter& parameter : command.parameters) {
-    const auto assigns = [&](const std::string& word) { return word.rfind(parameter.name + "=", 0) == 0; };
+    const auto assigns = [&](const std::string& word) { return starts_with(word, parameter.name + "="); };
     if (parameter.is_flag() && std::any_of(words.begin(), end_of_options(words), assigns)) {
       throw InputError(parameter.name + " takes no value", "give it alone, or leave it out");
     }
@@ -75,7 +76,7 @@ void check_values(const Command& command, const Parameter& parameter, const std:
   }
   for (const std::string& value : values) {
     // CLI11 takes whatever follows an option as its value, so `--output --json` would write a file of that name.
-    if (value.empty() || (!parameter.is_positional() && value.rfind("--", 0) == 0)) {
+    if (value.empty() || (!parameter.is_positional() && starts_with(value, "--"))) {
       throw InputError(parameter.name + " has no value", see_help(command));
     }
   }

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -71,12 +72,7 @@ std::string field(const std::string_view label, const std::string_view value) {
   return fmt::format("{:<14}{}\n", label, value);
 }
 
-std::string readable_count(const std::int64_t count) {
-  std::string text = std::to_string(count);
-  const std::size_t first_digit = count < 0 ? 1 : 0;
-  for (std::size_t group = text.size(); group > first_digit + 3; group -= 3) text.insert(group - 3, ",");
-  return text;
-}
+std::string readable_count(const std::int64_t count) { return with_thousands(std::to_string(count)); }
 
 std::string readable_bytes(const std::int64_t bytes) {
   constexpr std::array<const char*, 7> units = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

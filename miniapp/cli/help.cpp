@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <sstream>
+#include <utility>
+
+#include "base/text.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -13,19 +15,12 @@ constexpr std::size_t parameter_column = 26;
 
 /// A term, and its meaning wrapped into a column beside it.
 std::string definition(const std::string& term, const std::string& meaning, const std::size_t column) {
-  std::string text;
-  std::string line = "  " + term;
-  const auto end_line = [&] {
-    text += line + '\n';
-    line.clear();
-  };
-  if (line.size() + 2 > column) end_line();
-  std::istringstream paragraphs(meaning);
-  for (std::string paragraph; std::getline(paragraphs, paragraph); end_line()) {
-    std::istringstream words(paragraph);
-    for (std::string word; words >> word; line += word) {
-      if (line.size() > column && line.size() + 1 + word.size() > page_width) end_line();
-      line.resize(std::max(column, line.size() + 1), ' ');
+  std::string lead = "  " + term;
+  std::string text = lead.size() + 2 > column ? std::exchange(lead, "") + '\n' : "";
+  for (const std::string& paragraph : items_of(meaning, "\n")) {
+    for (const std::string& line : wrapped_lines(paragraph, page_width - column)) {
+      lead.resize(column, ' ');
+      text += std::exchange(lead, "") + line + '\n';
     }
   }
   return text;

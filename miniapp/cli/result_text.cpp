@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "solver/option_table.hpp"
 
@@ -38,19 +39,13 @@ std::string device_in_words(const Result& result) {
 /// Those that have a value, under their deck keys.
 std::string settings(const Options& options) {
   constexpr std::size_t width = 86;
-  std::string text;
-  std::string line;
-  const auto end_line = [&] {
-    text += field(text.empty() ? "options" : "", line);
-    line.clear();
-  };
+  std::string words;
   for (const OptionEntry& entry : option_table()) {
     if (entry.placeholder.empty() || entry.text(options) == entry.empty_word) continue;
-    const std::string setting = entry.key + "=" + entry.text(options);
-    if (line.size() + 1 + setting.size() > width) end_line();
-    line += (line.empty() ? "" : " ") + setting;
+    words += " " + entry.key + "=" + entry.text(options);
   }
-  end_line();
+  std::string text;
+  for (const std::string& line : wrapped_lines(words, width)) text += field(text.empty() ? "options" : "", line);
   return text;
 }
 

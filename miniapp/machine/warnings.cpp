@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
+
 namespace yoke {
 
 std::vector<std::string> thread_warnings(const CpuDescription& cpu, const int threads) {
@@ -11,7 +13,7 @@ std::vector<std::string> thread_warnings(const CpuDescription& cpu, const int th
     const std::string limit =
         allowed < cpu.affinity_cores
             ? fmt::format("the cgroup's CPU quota of {:.3g} cores", cpu.quota_cores.value_or(allowed))
-            : fmt::format("the {} {} that the process's affinity allows", allowed, allowed == 1 ? "core" : "cores");
+            : "the " + counted(allowed, "core", "cores") + " that the process's affinity allows";
     warnings.push_back(fmt::format(
         "{} threads exceed {}, so they will wait for each other. Use --threads {}, or give the job more cores.",
         threads, limit, allowed));
@@ -29,9 +31,9 @@ std::optional<std::string> shared_gpu_warning(const std::optional<int> other_pro
   const int others = other_processes.value_or(0);
   if (others <= 0) return std::nullopt;
   return fmt::format(
-      "the GPU is shared with {} other {}, so its times may be too long. "
+      "the GPU is shared with {}, so its times may be too long. "
       "See nvidia-smi, or pick an idle GPU with CUDA_VISIBLE_DEVICES.",
-      others, others == 1 ? "process" : "processes");
+      counted(others, "other process", "other processes"));
 }
 
 }  // namespace yoke

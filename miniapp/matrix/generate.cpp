@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <functional>
@@ -11,14 +10,13 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "matrix/generators/poisson.hpp"
 #include "matrix/generators/stand_ins.hpp"
 #include "matrix/host_memory.hpp"
 
 namespace yoke {
 namespace {
-
-constexpr std::string_view generator_prefix = "gen:";
 
 /// What a sound spec asks for.
 struct Plan {
@@ -91,8 +89,7 @@ Plan plan_any_size(const std::string& spec) {
   if (name_in(spec) == "gen:poisson2d") return plan_poisson(spec, 2);
   if (name_in(spec) == "gen:poisson3d") return plan_poisson(spec, 3);
   if (const auto* recipe = find_stand_in(spec)) return plan_stand_in(spec, *recipe);
-  std::string remedy = "use one of gen:poisson2d, gen:poisson3d";
-  for (const std::string& known : stand_in_specs()) remedy += ", " + known;
+  const std::string remedy = "use one of gen:poisson2d, gen:poisson3d, " + listed(stand_in_specs());
   throw InputError(spec, 0, fmt::format("there is no generator '{}'", name_in(spec)), remedy);
 }
 
@@ -119,9 +116,7 @@ void require_memory(const std::string& spec, const generators::Size& size) {
 
 }  // namespace
 
-bool is_generator(const std::string& matrix) {
-  return matrix.compare(0, generator_prefix.size(), generator_prefix) == 0;
-}
+bool is_generator(const std::string& matrix) { return starts_with(matrix, "gen:"); }
 
 void check_generator(const std::string& spec) { plan(spec); }
 

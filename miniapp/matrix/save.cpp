@@ -9,6 +9,7 @@
 
 #include "base/first_failure.hpp"
 #include "base/output_file.hpp"
+#include "base/text.hpp"
 #include "matrix/files/gzip.hpp"
 #include "matrix/files/words.hpp"
 #include "matrix/row_shares.hpp"
@@ -28,7 +29,7 @@ std::string header(const std::string& kind, std::string_view comment, const std:
 }
 
 bool asks_for_gzip(const std::string& path) {
-  return path.size() > 3 && files::lower_case(path.substr(path.size() - 3)) == ".gz";
+  return path.size() > 3 && lower_case(path.substr(path.size() - 3)) == ".gz";
 }
 
 /// Formats and compresses the pieces in parallel, and writes them in order.

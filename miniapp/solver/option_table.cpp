@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "solver/option_text.hpp"
 
 namespace yoke {
@@ -69,19 +70,14 @@ Domain<bool> switches() { return {"on or off", switch_from_text, always("write o
 template <class Choice>
 Domain<Choice> choices() {
   std::vector<std::string> names;
-  std::string allowed;
-  for (const auto& named : named_choices(Choice{})) {
-    if (!names.empty()) allowed += names.size() + 1 < named_choices(Choice{}).size() ? ", " : " or ";
-    allowed += named.name;
-    names.emplace_back(named.name);
-  }
+  for (const auto& named : named_choices(Choice{})) names.emplace_back(named.name);
   const auto read = [](const std::string_view text) -> std::optional<Choice> {
     for (const auto& named : named_choices(Choice{})) {
       if (named.name == plain_word(text)) return named.choice;
     }
     return std::nullopt;
   };
-  return {allowed, read,
+  return {listed(names, " or "), read,
           [names](const std::string_view text) { return "the nearest is " + nearest_word(text, names); }};
 }
 

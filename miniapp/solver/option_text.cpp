@@ -10,6 +10,8 @@
 #include <numeric>
 #include <system_error>
 
+#include "base/text.hpp"
+
 namespace yoke {
 namespace {
 
@@ -20,10 +22,6 @@ std::string_view trimmed(const std::string_view text) {
   const std::size_t first = text.find_first_not_of(blanks);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
-
-std::string_view without_plus(const std::string_view text) {
-  return text.size() > 1 && text[0] == '+' && text[1] != '-' ? text.substr(1) : text;
 }
 
 std::optional<double> bytes_in_unit(const std::string& unit) {
@@ -99,11 +97,8 @@ std::string size_as_text(std::int64_t bytes) {
 }
 
 std::string plain_word(const std::string_view text) {
-  std::string word(trimmed(text));
-  for (char& letter : word) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    if (letter == '_') letter = '-';
-  }
+  std::string word = lower_case(trimmed(text));
+  std::replace(word.begin(), word.end(), '_', '-');
   return word;
 }
 

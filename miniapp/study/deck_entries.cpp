@@ -9,6 +9,7 @@
 #include <map>
 #include <system_error>
 
+#include "base/text.hpp"
 #include "solver/option_table.hpp"
 #include "solver/option_text.hpp"
 #include "study/yaml_text.hpp"
@@ -54,7 +55,7 @@ std::string deck_text(const std::string& file) {
   std::string text(most_deck_bytes + 1, '\0');
   stream.read(text.data(), static_cast<std::streamsize>(text.size()));
   text.resize(static_cast<std::size_t>(stream.gcount()));
-  if (text.rfind("%%MatrixMarket", 0) == 0 || text.rfind("\x1f\x8b", 0) == 0 || text.size() > most_deck_bytes) {
+  if (starts_with(text, "%%MatrixMarket") || starts_with(text, "\x1f\x8b") || text.size() > most_deck_bytes) {
     throw InputError(file, 0, "this is not a deck, which is YAML text of at most 1 MiB",
                      "list a matrix under matrices in a deck, or give it to yoke solve");
   }

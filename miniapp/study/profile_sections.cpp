@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "base/text.hpp"
 #include "machine/probe/experiments.hpp"
 
 namespace yoke {
@@ -112,8 +113,7 @@ Table overlap_table(const Profile& profile) {
                            "copying it out. The stages take about as long as each other, so about 3 is the limit.",
                            plain_decimal(1e3 * serial), binary_size(points.front().bytes)),
                {"chunks"});
-  for (const int streams : stream_counts)
-    table.header.push_back(fmt::format("{} stream{}", streams, streams == 1 ? "" : "s"));
+  for (const int streams : stream_counts) table.header.push_back(counted(streams, "stream", "streams"));
   for (const auto& [chunks, by_streams] : seconds) {
     table.rows.push_back({{std::to_string(chunks)}});
     for (const int streams : stream_counts) {

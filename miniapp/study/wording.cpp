@@ -19,16 +19,6 @@ std::string three_figures(const double number) {
   return fmt::format("{:.{}f}", number, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
 }
 
-/// "a, b and c".
-std::string listed(const std::vector<std::string>& parts) {
-  std::string text;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) text += i + 1 < parts.size() ? ", " : " and ";
-    text += parts[i];
-  }
-  return text;
-}
-
 std::string kind_text(const Case& measured) {
   if (measured.processors == Processors::cpu) return "the CPU alone";
   return measured.processors == Processors::gpu ? "the GPU alone" : "the best split";
@@ -90,15 +80,16 @@ std::string what_it_gains(const Ranking& ranking) {
                                   ratio_text(slowdown(*other, chosen)), name));
     }
   }
-  return (gains.empty() ? "" : " That is " + listed(gains) + ".") +
-         (ties.empty() ? "" : " It ties with " + listed(ties) + ".");
+  return (gains.empty() ? "" : " That is " + listed(gains, " and ") + ".") +
+         (ties.empty() ? "" : " It ties with " + listed(ties, " and ") + ".");
 }
 
 std::string why_no_answer(const Ranking& ranking) {
   if (ranking.best != nullptr) return "Nothing to recommend: every timed case has rows on the emulated GPU.";
   std::set<std::string> statuses;
   for (const Case& measured : ranking.problem->cases) statuses.insert(measured.status);
-  return "Nothing to recommend: no case finished. They ended as " + listed({statuses.begin(), statuses.end()}) + ".";
+  return "Nothing to recommend: no case finished. They ended as " +
+         listed({statuses.begin(), statuses.end()}, " and ") + ".";
 }
 
 std::string correlation_text(const std::string& with, const std::optional<double>& correlation) {
@@ -119,14 +110,7 @@ std::string ratio_text(const double ratio) { return three_figures(ratio) + "×";
 std::string percent_text(const double share) { return fmt::format("{:.1f}%", 100.0 * share); }
 
 std::string count_text(const double count) {
-  if (count < 99.95) return fmt::format("{:.3g}", count);
-  std::string text = fmt::format("{:.0f}", count);
-  for (std::size_t group = text.size(); group > 3; group -= 3) text.insert(group - 3, ",");
-  return text;
-}
-
-std::string counted(const std::size_t count, const std::string& one, const std::string& several) {
-  return fmt::format("{} {}", count, count == 1 ? one : several);
+  return count < 99.95 ? fmt::format("{:.3g}", count) : with_thousands(fmt::format("{:.0f}", count));
 }
 
 std::string processors_name(const Processors processors) {
@@ -173,7 +157,7 @@ std::string overview(const Analysis& machine) {
         fmt::format("{}{} for {}", name, counts.empty() ? " is fastest" : "", optima[processors_name(kind)]));
   }
   std::string text =
-      fmt::format("Of {}, {}.", counted(machine.rankings().size(), "matrix", "matrices"), listed(counts));
+      fmt::format("Of {}, {}.", counted(machine.rankings().size(), "matrix", "matrices"), listed(counts, " and "));
   if (optima["tie"] > 0) text += fmt::format(" For {} the lead is within the noise: a tie.", optima["tie"]);
   return text;
 }

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "base/text.hpp"
 #include "study/analysis.hpp"
 #include "study/document.hpp"
 
@@ -15,8 +16,6 @@ std::string ratio_text(double ratio);
 std::string count_text(double count);
 /// 0.125 gives 12.5%.
 std::string percent_text(double share);
-/// "1 matrix", "8 matrices".
-std::string counted(std::size_t count, const std::string& one, const std::string& several);
 
 /// cpu, gpu or hybrid.
 std::string processors_name(Processors processors);

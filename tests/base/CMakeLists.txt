@@ -1,1 +1,1 @@
-yoke_add_test(base SOURCES test_output_file.cpp test_split.cpp LIBRARIES yoke::base)
+yoke_add_test(base SOURCES test_output_file.cpp test_split.cpp test_text.cpp LIBRARIES yoke::base)

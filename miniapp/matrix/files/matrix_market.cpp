@@ -41,11 +41,9 @@ std::string_view take_choice(std::string_view& words, const std::string_view wha
                              const std::initializer_list<std::string_view> choices) {
   const std::string_view word = take_word(words);
   if (std::find(choices.begin(), choices.end(), word) != choices.end()) return word;
-  std::string list;
-  for (const std::string_view choice : choices) list.append(list.empty() ? "" : ", ").append(choice);
   throw InputError(word.empty() ? fmt::format("the banner names no {}", what)
                                 : fmt::format("the banner has the unknown {} {}", what, in_quotes(word)),
-                   remedy_for(word, "write one of: " + list));
+                   remedy_for(word, "write one of: " + listed({choices.begin(), choices.end()})));
 }
 
 Banner parse_banner(std::string_view words) {

@@ -18,10 +18,6 @@ std::size_t first_where(const std::string_view text, const Predicate& holds) {
   return static_cast<std::size_t>(std::find_if(text.begin(), text.end(), holds) - text.begin());
 }
 
-std::string_view without_plus(const std::string_view word) {
-  return word.size() > 1 && word[0] == '+' && word[1] != '-' ? word.substr(1) : word;
-}
-
 /// Fortran marks an exponent with D or Q as well as E, and drops the letter to make room for a third digit.
 std::optional<std::string_view> fortran_exponent(const std::string_view mantissa, const std::string_view rest) {
   if (std::string_view("dDqQ").find(rest.front()) != std::string_view::npos) return rest.substr(1);
@@ -53,14 +49,6 @@ std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
-}
-
-std::string lower_case(const std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
 }
 
 std::string_view without_comment(const std::string_view line) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.hpp"
+
 // Words and numbers in text, whatever the locale. The errors thrown here name no place: the caller knows it.
 
 namespace yoke::files {
@@ -12,12 +14,8 @@ constexpr bool is_blank(const char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_line_end(const char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_digit(const char c) { return c >= '0' && c <= '9'; }
 constexpr bool starts_comment(const char c) { return c == '%' || c == '#'; }
-constexpr bool starts_with(const std::string_view text, const std::string_view start) {
-  return text.substr(0, start.size()) == start;
-}
 
 std::string_view trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
 /// `line` up to any comment, trimmed.
 std::string_view without_comment(std::string_view line);
 
