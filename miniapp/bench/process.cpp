@@ -1,7 +1,6 @@
 #include "bench/process.hpp"
 
 #include <fcntl.h>
-#include <omp.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -12,6 +11,7 @@
 
 #include "base/errors.hpp"
 #include "bench/memory_file.hpp"
+#include "machine/node.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -22,11 +22,7 @@ class AllPlaces {
   AllPlaces() {
     sched_getaffinity(0, sizeof before_, &before_);
     cpu_set_t all = before_;
-    for (int place = 0; place < omp_get_num_places(); ++place) {
-      std::vector<int> cores(omp_get_place_num_procs(place));
-      omp_get_place_proc_ids(place, cores.data());
-      for (const int core : cores) CPU_SET(core, &all);
-    }
+    for (const int core : cores_of_affinity()) CPU_SET(core, &all);
     sched_setaffinity(0, sizeof all, &all);
   }
   AllPlaces(const AllPlaces&) = delete;

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/median.hpp"
 #include "bench/host_cg.hpp"
 #include "matrix/multiply.hpp"
 #include "matrix/symmetry.hpp"
@@ -16,8 +17,8 @@ template <class Figure>
 Spread spread_of(const std::vector<Pass>& passes, const Figure& figure) {
   std::vector<double> values;
   for (std::size_t k = 1; k < passes.size(); ++k) values.push_back(figure(passes[k]));
-  std::sort(values.begin(), values.end());
-  return {0.5 * (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)), values.front(), values.back()};
+  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  return {median(values), *least, *most};
 }
 
 void enter_figures(Trial trial, Entry& entry) {

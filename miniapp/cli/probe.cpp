@@ -1,7 +1,5 @@
 #include <omp.h>
 
-#include <array>
-#include <ctime>
 #include <exception>
 #include <optional>
 #include <string>
@@ -22,14 +20,6 @@
 
 namespace yoke::cli {
 namespace {
-
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  gmtime_r(&now, &parts);
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
-}
 
 probe::Profile measure_node(const Stopwatch& watch) {
   const probe::Instruments gpu = probe::gpu_instruments();

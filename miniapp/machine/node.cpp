@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdlib>
+#include <ctime>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <vector>
@@ -113,6 +114,14 @@ CpuDescription describe_cpu() {
 BuildDescription describe_build() { return {YOKE_VERSION, YOKE_BUILD_TYPE, YOKE_COMPILER}; }
 
 Node describe_node() { return {host_name(), describe_cpu(), GpuSensors().describe(), describe_build()}; }
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  gmtime_r(&now, &parts);
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
 
 Json node_record(const Node& node) {
   Json record;

@@ -54,6 +54,9 @@ CpuDescription describe_cpu();
 BuildDescription describe_build();
 Node describe_node();
 
+/// When a measurement is made, as ISO 8601: 2030-01-31T23:59:59Z.
+std::string utc_now();
+
 /// The members of Node under their own names, and cpu.allowed_cores. What is unknown is null.
 nlohmann::ordered_json node_record(const Node& node);
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <system_error>
 #include <utility>
 
@@ -65,13 +66,9 @@ LinesRead read_json_lines(const std::string& path, const std::function<void(cons
 }
 
 nlohmann::ordered_json read_json_file(const std::string& path) {
-  std::ifstream stream = open_to_read(path);
-  const std::string text = [&] {
-    std::string all;
-    for (std::string line; std::getline(stream, line);) all.append(line).append("\n");
-    return all;
-  }();
-  auto object = nlohmann::ordered_json::parse(text, nullptr, false);
+  std::ostringstream text;
+  text << open_to_read(path).rdbuf();
+  auto object = nlohmann::ordered_json::parse(text.str(), nullptr, false);
   if (!object.is_object()) throw InputError(path, 0, "this file is not a JSON object");
   return object;
 }

@@ -1,9 +1,7 @@
 #include "study/run_folder.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include <ctime>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <random>
@@ -101,7 +99,7 @@ class RunFolder::State {
       require_same(folder, "machine or build", run.at("platform"), platform_record(platform));
     }
     writer.mend(read);
-    run["starts"].push_back({{"time", fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))},
+    run["starts"].push_back({{"time", utc_now()},
                              {"passes_before", recorded.size()},
                              {"node", node_record(platform.node)},
                              {"warnings", platform.warnings}});

@@ -24,11 +24,6 @@ std::vector<double> centred_ranks(const std::vector<double>& values) {
 
 }  // namespace
 
-double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
-  return 0.5 * (samples[(samples.size() - 1) / 2] + samples[samples.size() / 2]);
-}
-
 Estimate estimate(std::vector<double> samples) {
   std::sort(samples.begin(), samples.end());
   const std::size_t dropped = samples.size() / 5;

@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/median.hpp"
+
 namespace yoke {
 
 /// A measured time, and the interval that its noise spans.
@@ -21,8 +23,7 @@ Estimate estimate(std::vector<double> samples);
 /// Whether the difference is within the noise: the intervals overlap.
 bool tie(const Estimate& left, const Estimate& right);
 
-/// Neither takes an empty list.
-double median(std::vector<double> samples);
+/// `samples` must not be empty.
 double geometric_mean(const std::vector<double>& samples);
 
 /// Spearman's coefficient. Empty for fewer than three pairs, and where either list is constant.

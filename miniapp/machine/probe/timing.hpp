@@ -1,11 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "base/median.hpp"
 #include "base/stopwatch.hpp"
 
 namespace yoke::probe {
@@ -21,9 +21,7 @@ double median_of(const Sample& sample, const double budget_seconds = 0.03) {
   sample();
   std::vector<double> samples;
   for (const Stopwatch watch; samples.size() < fewest || watch.seconds() < budget_seconds;) samples.push_back(sample());
-  const auto middle = samples.begin() + static_cast<std::ptrdiff_t>(samples.size() / 2);
-  std::nth_element(samples.begin(), middle, samples.end());
-  return *middle;
+  return median(samples);
 }
 
 template <class Work>
