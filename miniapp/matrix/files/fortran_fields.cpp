@@ -119,16 +119,12 @@ std::string_view FortranFields::next_field() {
 
 std::int64_t FortranFields::next_integer() {
   const std::string_view field = next_field();
-  try {
-    return parse_integer(field, what_);
-  } catch (const InputError& fault) {
-    input_->fail(fault.cause(), fault.remedy());
-  }
+  return input_->at_line([&] { return parse_integer(field, what_); });
 }
 
 double FortranFields::next_real() {
   std::string field = without_blanks(next_field());
-  try {
+  return input_->at_line([&] {
     const double value = parse_real(field);
     if (value != 0.0 && format_.decimals > 0 && field.find('.') == std::string::npos) {
       throw InputError(fmt::format("the value {} is ambiguous: it has no decimal point, and Fortran would put one "
@@ -138,9 +134,7 @@ double FortranFields::next_real() {
     }
     const bool is_scaled = format_.scale != 0 && field.find_first_not_of(".0123456789", 1) == std::string::npos;
     return is_scaled ? parse_real(field.append("e").append(std::to_string(-format_.scale))) : value;
-  } catch (const InputError& fault) {
-    input_->fail(fault.cause(), fault.remedy());
-  }
+  });
 }
 
 }  // namespace yoke::files

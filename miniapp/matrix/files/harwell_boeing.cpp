@@ -76,11 +76,7 @@ BoeingHeader read_boeing_header(Input& input, const Request& request) {
   const auto parse_line = [&](const auto& parse) {
     const std::optional<std::string_view> line = input.next_line();
     if (!line) input.fail("the file ends in its header", "check that the file is not cut off");
-    try {
-      parse(*line);
-    } catch (const InputError& fault) {
-      input.fail(fault.cause(), fault.remedy());
-    }
+    input.at_line([&] { parse(*line); });
   };
   BoeingHeader header;
   bool has_fifth_line = false;
@@ -124,11 +120,7 @@ std::vector<Index> read_row_indices(Input& input, const BoeingHeader& header) {
   std::vector<Index> rows;
   for (Offset k = 0; k < entries; ++k) {
     const std::int64_t index = fields.next_integer();
-    try {
-      rows.push_back(checked_index(index, static_cast<Index>(header.promise.rows), "row"));
-    } catch (const InputError& fault) {
-      input.fail(fault.cause(), fault.remedy());
-    }
+    rows.push_back(input.at_line([&] { return checked_index(index, static_cast<Index>(header.promise.rows), "row"); }));
   }
   return rows;
 }

@@ -13,6 +13,8 @@ namespace yoke::files {
 class Input final : public Source {
  public:
   static constexpr std::size_t longest_line = std::size_t{16} << 20;
+  /// How far to look ahead for a file's format.
+  static constexpr std::size_t head_bytes = std::size_t{64} << 10;
 
   Input(Source& source, std::string name);
 
@@ -21,6 +23,15 @@ class Input final : public Source {
   std::int64_t line() const { return line_; }
   /// Throws an InputError for that line, or for the whole file before the first.
   [[noreturn]] void fail(const std::string& cause, const std::string& remedy = "") const;
+  /// Returns `parse()`, and fails at this line with any InputError that it throws.
+  template <class Parse>
+  auto at_line(const Parse& parse) const {
+    try {
+      return parse();
+    } catch (const InputError& fault) {
+      fail(fault.cause(), fault.remedy());
+    }
+  }
 
   /// The next `count` bytes, which stay to be read. Fewer at the end, or before a fault that reading will meet.
   std::string_view peek(std::size_t count);

@@ -87,14 +87,11 @@ Promise parse_size_line(const Banner& banner, std::string_view line) {
 std::pair<Banner, Promise> read_header(Input& input) {
   std::optional<Banner> banner;
   while (const std::optional<std::string_view> line = input.next_line()) {
-    try {
-      if (!banner) {
-        if (const std::optional<std::string> words = banner_words(*line)) banner = parse_banner(*words);
-      } else if (!without_comment(*line).empty()) {
-        return {*banner, parse_size_line(*banner, without_comment(*line))};
-      }
-    } catch (const InputError& fault) {
-      input.fail(fault.cause(), fault.remedy());
+    if (!banner) {
+      const std::optional<std::string> words = banner_words(*line);
+      if (words) banner = input.at_line([&] { return parse_banner(*words); });
+    } else if (!without_comment(*line).empty()) {
+      return {*banner, input.at_line([&] { return parse_size_line(*banner, without_comment(*line)); })};
     }
   }
   input.fail("the size line is missing: the file ends in its header", "check that the file is not cut off");
@@ -184,7 +181,7 @@ std::optional<CoordinateFile> CoordinateFile::open(const std::string& path, cons
   CoordinateFile file;
   file.end_ = source.most_bytes_left();
   Input input(source, path);
-  if (file.end_ == Source::unbounded || !is_matrix_market(input.peek(std::size_t{64} << 10))) return std::nullopt;
+  if (file.end_ == Source::unbounded || !is_matrix_market(input.peek(Input::head_bytes))) return std::nullopt;
   const auto [banner, promise] = read_header(input);
   if (banner.is_array) return std::nullopt;
   file.path_ = path;

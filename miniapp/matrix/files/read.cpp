@@ -16,15 +16,13 @@
 namespace yoke::files {
 namespace {
 
-constexpr std::size_t head_bytes = std::size_t{64} << 10;
-
 enum class FileKind { gzip, tar, utf16, petsc, matrix_market, harwell_boeing, other };
 
 /// Also drops a UTF-8 byte-order mark.
 FileKind identify(Input& input) {
   constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
   if (input.peek(utf8_mark.size()) == utf8_mark) input.skip(utf8_mark.size());
-  const std::string_view head = input.peek(head_bytes);
+  const std::string_view head = input.peek(Input::head_bytes);
   if (starts_with(head, gzip_magic)) return FileKind::gzip;
   if (is_tar(head)) return FileKind::tar;
   if (starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff")) return FileKind::utf16;
@@ -35,18 +33,18 @@ FileKind identify(Input& input) {
 }
 
 void refuse_if_empty(Input& input) {
-  const std::string_view head = input.peek(head_bytes);
-  if (head.size() == head_bytes || head.find_first_not_of(" \t\r\n") != std::string_view::npos) return;
-  input.skip(head_bytes);  // Throws if the input did not end but failed.
+  const std::string_view head = input.peek(Input::head_bytes);
+  if (head.size() == Input::head_bytes || head.find_first_not_of(" \t\r\n") != std::string_view::npos) return;
+  input.skip(Input::head_bytes);  // Throws if the input did not end but failed.
   input.fail("the file is empty");
 }
 
 [[noreturn]] void refuse_unknown_matrix(Input& input) {
-  std::string_view head = input.peek(head_bytes);
+  std::string_view head = input.peek(Input::head_bytes);
   std::string first;
   std::int64_t line = 0;
   for (; first.empty() && !head.empty(); ++line) first = trimmed(take_line(head));
-  input.skip(head_bytes);  // If the head is short because the input failed, that is the fault to report.
+  input.skip(Input::head_bytes);  // If the head is short because the input failed, that is the fault to report.
   throw InputError(input.name(), line,
                    fmt::format("expected a Matrix Market banner, or a Harwell-Boeing, Rutherford-Boeing or PETSc "
                                "header, but found {}",
@@ -88,7 +86,7 @@ class FormatReader {
         break;
     }
     refuse_if_empty(input);
-    refuse_if_foreign(input, input.peek(head_bytes));
+    refuse_if_foreign(input, input.peek(Input::head_bytes));
     if (!request_.vector_length) refuse_unknown_matrix(input);
     return read_plain_column(input, request_);
   }
