@@ -18,7 +18,7 @@ struct Table {
   std::string caption;
   std::vector<std::string> header;
   std::size_t text_columns = 1;  ///< these come first; the others hold numbers, and are set to the right
-  std::vector<std::vector<Cell>> rows;
+  std::vector<std::vector<Cell>> rows{};
   bool folded = false;  ///< the page opens it on a click, where the section's figure says the same
 };
 
@@ -26,15 +26,15 @@ struct Table {
 struct Item {
   std::string subject;
   std::string text;
-  std::string command;
+  std::string command{};
 };
 
 struct Section {
   std::string heading;
-  std::vector<std::string> paragraphs;
-  std::vector<Item> items;
-  std::string figure;  ///< its file name, without folder and extension
-  std::vector<Table> tables;
+  std::vector<std::string> paragraphs{};
+  std::vector<Item> items{};
+  std::string figure{};  ///< its file name, without folder and extension
+  std::vector<Table> tables{};
 };
 
 struct Document {

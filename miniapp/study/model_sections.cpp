@@ -23,15 +23,13 @@ std::string as_run(const Case& measured) {
 Cell iteration_cell(const Case& measured) { return {time_text(measured.seconds_per_iteration)}; }
 
 Section choice_section(const Machines& machines) {
-  Section section{"The automatic split against the sweep", {}, {}, "", {}};
+  Section section{"The automatic split against the sweep"};
   for (const Analysis& machine : machines) {
     Table table{about(machine, machines,
                       "Each case with g = auto, beside the fastest with a fixed g in any memory mode. Where the two "
                       "are the same split, they differ by noise alone."),
                 {"Matrix", "Memory", "Chosen", "Best fixed", "Verdict", "T", "T of the best", "Excess"},
-                5,
-                {},
-                false};
+                5};
     for (const AutoChoice& choice : machine.choices()) {
       const Case& chosen = *choice.chosen;
       const char* verdict = choice.is_same_split()            ? "same split"
@@ -53,7 +51,7 @@ Section choice_section(const Machines& machines) {
 }
 
 Section caps_section(const Machines& machines) {
-  Section section{"Larger than the GPU", {}, {}, "gpu-memory", {}};
+  Section section{"Larger than the GPU", {}, {}, "gpu-memory"};
   section.paragraphs.emplace_back(
       "The cap is a share of the GPU memory that the whole matrix needs. The limit is max(resident bytes / GPU "
       "bandwidth, remaining bytes / host bandwidth), at the profile's rates and in the GPU's format. A CPU that stores "
@@ -61,9 +59,7 @@ Section caps_section(const Machines& machines) {
   for (const Analysis& machine : machines) {
     Table table{about(machine, machines, "The time of an iteration under each cap."),
                 {"Matrix", "Case", "As run", "Cap", "Time", "Limit", "Over the limit"},
-                3,
-                {},
-                false};
+                3};
     for (const CappedCase& capped : machine.caps()) {
       const Case& measured = *capped.measured;
       table.rows.push_back({{capped.problem->label},
@@ -91,17 +87,14 @@ Row modelled_row(const ModelledCase& modelled) {
 }
 
 Section fit_section(const Machines& machines) {
-  Section section{"The cost model against the measurements", {}, {}, "model", {}};
+  Section section{"The cost model against the measurements", {}, {}, "model"};
   section.paragraphs.emplace_back(
       "The model predicts an iteration as T = max(T_CPU, T_GPU) + T_mem + T_sync, from a case's bytes and the "
       "profile's rates. Refined, each side's rate is first fitted to that processor alone on the same matrix, and only "
       "the splits count. It knows nothing of pages that migrate, or of a product that reads p over the link.");
   for (const Analysis& machine : machines) {
     Table errors{about(machine, machines, "The median size of the relative error."),
-                 {"Memory", "Cases", "From the profile", "Splits", "Refined"},
-                 1,
-                 {},
-                 false};
+                 {"Memory", "Cases", "From the profile", "Splits", "Refined"}};
     for (const ModelError& error : machine.predictions().errors) {
       errors.rows.push_back({{with_variant(error.memory, error.variant)},
                              {std::to_string(error.cases)},
@@ -137,7 +130,7 @@ Row what_if_row(const WhatIf& what_if) {
 }
 
 Section what_if_section(const Machines& machines) {
-  Section section{"What if: predicted for another node", {}, {}, "", {}};
+  Section section{"What if: predicted for another node"};
   const OtherNode& other = machines.front().other_node();
   section.paragraphs.push_back(fmt::format(
       "Nothing here is measured. \"There\" is the same GPU with {}. A share is the GPU's, of the entries; a split must "
@@ -149,10 +142,7 @@ Section what_if_section(const Machines& machines) {
     const std::string here =
         node_text(rates.link_bytes_per_second, rates.cpu_bytes_per_second, rates.flag_round_trip_seconds);
     Table table{about(machine, machines, "The predicted best split and its iteration. \"Here\" has " + here + "."),
-                {"Matrix", "Share here", "Predicted here", "Share there", "Predicted there", "Predicted gain"},
-                1,
-                {},
-                false};
+                {"Matrix", "Share here", "Predicted here", "Share there", "Predicted there", "Predicted gain"}};
     for (const WhatIf& what_if : machine.predictions().what_if) table.rows.push_back(what_if_row(what_if));
     add_table(section, std::move(table));
   }

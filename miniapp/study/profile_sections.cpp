@@ -34,10 +34,6 @@ std::string binary_size(const std::int64_t bytes) {
 
 Cell gigabytes_per_second(const probe::Point& point) { return {plain_decimal(1e-9 * point.bytes_per_second())}; }
 
-Table table_of(std::string caption, std::vector<std::string> header, const std::size_t text_columns = 1) {
-  return {std::move(caption), std::move(header), text_columns, {}};
-}
-
 Section section_of(std::string heading, std::string figure, std::vector<Table> tables) {
   tables.erase(std::remove_if(tables.begin(), tables.end(), [](const Table& table) { return table.rows.empty(); }),
                tables.end());
@@ -45,7 +41,7 @@ Section section_of(std::string heading, std::string figure, std::vector<Table> t
 }
 
 Table capability_table(const probe::Capabilities& can) {
-  Table table = table_of("What the GPU can do.", {"capability", "here"});
+  Table table{"What the GPU can do.", {"capability", "here"}};
   for (const auto& [name, capable] :
        {std::pair("mapped memory", can.mapped_memory), std::pair("managed memory", can.managed_memory),
         std::pair("concurrent managed access", can.concurrent_managed_access),
@@ -58,7 +54,7 @@ Table capability_table(const probe::Capabilities& can) {
 }
 
 Section node_section(const Profile& profile) {
-  Table bandwidth = table_of("Each processor reading its own memory.", {"processor", "GB/s"});
+  Table bandwidth{"Each processor reading its own memory.", {"processor", "GB/s"}};
   for (const auto& [name, experiment] : {std::pair("CPU", "bandwidth.cpu"), std::pair("GPU", "bandwidth.gpu")}) {
     for (const probe::Point& point : profile.points(experiment)) {
       bandwidth.rows.push_back({{name}, gigabytes_per_second(point)});
@@ -68,15 +64,15 @@ Section node_section(const Profile& profile) {
   if (profile.capabilities) section.tables.push_back(capability_table(*profile.capabilities));
   const probe::Hardware& hardware = profile.hardware;
   section.items = {
-      {"CPU", fmt::format("{}, on {} of {} cores", hardware.cpu_model, hardware.threads, hardware.cores), ""},
-      {"GPU", hardware.gpu_name.empty() ? "none measured" : hardware.gpu_name, ""},
-      {"Probed", fmt::format("{}, in {:.1f} s, by yoke {}", profile.made, profile.seconds, profile.yoke_version), ""}};
-  for (const std::string& warning : profile.warnings) section.items.push_back({"Warning", warning, ""});
+      {"CPU", fmt::format("{}, on {} of {} cores", hardware.cpu_model, hardware.threads, hardware.cores)},
+      {"GPU", hardware.gpu_name.empty() ? "none measured" : hardware.gpu_name},
+      {"Probed", fmt::format("{}, in {:.1f} s, by yoke {}", profile.made, profile.seconds, profile.yoke_version)}};
+  for (const std::string& warning : profile.warnings) section.items.push_back({"Warning", warning});
   return section;
 }
 
 Table transfer_table(const Profile& profile, const probe::Named<probe::Direction>& direction) {
-  Table table = table_of(fmt::format("GB/s {}, with the wait for the end.", direction.title), {"size"});
+  Table table{fmt::format("GB/s {}, with the wait for the end.", direction.title), {"size"}};
   std::vector<std::map<std::int64_t, Cell>> columns;
   std::set<std::int64_t> sizes;
   for (const auto& route : probe::routes) {
@@ -108,11 +104,10 @@ Table overlap_table(const Profile& profile) {
   }
   if (seconds.count(1) == 0 || seconds[1].count(1) == 0) return {};
   const double serial = seconds[1][1];
-  Table table =
-      table_of(fmt::format("Speed-up over the serial time of {} ms, for copying {} in, computing on it and "
-                           "copying it out. The stages take about as long as each other, so about 3 is the limit.",
-                           plain_decimal(1e3 * serial), binary_size(points.front().bytes)),
-               {"chunks"});
+  Table table{fmt::format("Speed-up over the serial time of {} ms, for copying {} in, computing on it and "
+                          "copying it out. The stages take about as long as each other, so about 3 is the limit.",
+                          plain_decimal(1e3 * serial), binary_size(points.front().bytes)),
+              {"chunks"}};
   for (const int streams : stream_counts) table.header.push_back(counted(streams, "stream", "streams"));
   for (const auto& [chunks, by_streams] : seconds) {
     table.rows.push_back({{std::to_string(chunks)}});
@@ -126,7 +121,7 @@ Table overlap_table(const Profile& profile) {
 }
 
 Table latency_table(const Profile& profile) {
-  Table table = table_of("The median cost of each step.", {"step", "µs"});
+  Table table{"The median cost of each step.", {"step", "µs"}};
   for (const auto& latency : probe::latencies) {
     for (const probe::Point& point : profile.points(experiment_name("latency", latency))) {
       table.rows.push_back({{latency.title}, {plain_decimal(1e6 * point.seconds)}});
@@ -136,8 +131,8 @@ Table latency_table(const Profile& profile) {
 }
 
 Table turns_table(const Profile& profile) {
-  Table table = table_of("The CPU and the GPU each write a field of their own, in turns.",
-                         {"memory", "fields", "µs a round trip"}, 2);
+  Table table{
+      "The CPU and the GPU each write a field of their own, in turns.", {"memory", "fields", "µs a round trip"}, 2};
   for (const auto& place : probe::places) {
     for (const auto& spacing : probe::spacings) {
       for (const probe::Point& point : profile.points(experiment_name("turns", place, spacing))) {
@@ -149,8 +144,9 @@ Table turns_table(const Profile& profile) {
 }
 
 Table counter_table(const Profile& profile) {
-  Table table = table_of("Both add to one counter at once. It is timed only where CUDA promises the right total.",
-                         {"memory", "GPU's scope", "CPU updates", "GPU updates", "lost", "ns an update"}, 2);
+  Table table{"Both add to one counter at once. It is timed only where CUDA promises the right total.",
+              {"memory", "GPU's scope", "CPU updates", "GPU updates", "lost", "ns an update"},
+              2};
   for (const auto& place : probe::places) {
     for (const auto& scope : probe::scopes) {
       const Finding* const finding = profile.find(experiment_name("counter", place, scope));
@@ -169,7 +165,7 @@ Table counter_table(const Profile& profile) {
 
 /// One item for each reason.
 Section gaps_section(const Profile& profile) {
-  Section section = section_of("Not timed", "", {});
+  Section section{"Not timed"};
   for (const Finding& finding : profile.findings) {
     if (finding.standing == probe::Standing::measured) continue;
     // Without a GPU every experiment on one has the same reason, and a list of them would say no more.
@@ -178,7 +174,7 @@ Section gaps_section(const Profile& profile) {
     const auto same =
         std::find_if(section.items.begin(), section.items.end(), [&](const Item& item) { return item.text == text; });
     if (same == section.items.end()) {
-      section.items.push_back({lacks_gpu ? "Everything on the GPU" : finding.experiment, text, ""});
+      section.items.push_back({lacks_gpu ? "Everything on the GPU" : finding.experiment, text});
     } else if (!lacks_gpu) {
       same->subject += ", " + finding.experiment;
     }

@@ -92,7 +92,7 @@ std::vector<std::string> report_warnings(const Machines& machines) {
 }
 
 Section answer_section(const Machines& machines) {
-  Section section{"What to run", {}, {}, "", {}};
+  Section section{"What to run"};
   bool stand_ins = false;
   for (const Analysis& machine : machines) {
     section.paragraphs.push_back(machines.size() > 1 ? about(machine, machines, overview(machine)) : overview(machine));
@@ -126,7 +126,7 @@ Row best_row(const Ranking& ranking) {
 
 /// Per iteration, because the machines may have run different decks.
 Table side_by_side(const Machines& machines) {
-  Table table{"Side by side: the time of an iteration in each machine's recommended case.", {"Matrix"}, 1, {}, false};
+  Table table{"Side by side: the time of an iteration in each machine's recommended case.", {"Matrix"}};
   std::map<std::string, std::size_t> row_of;
   for (std::size_t i = 0; i < machines.size(); ++i) {
     table.header.push_back(machine_title(machines[i]));
@@ -143,14 +143,12 @@ Table side_by_side(const Machines& machines) {
 }
 
 Section best_section(const Machines& machines) {
-  Section section{"Best times", {}, {}, "", {}};
+  Section section{"Best times"};
   if (machines.size() > 1) add_table(section, side_by_side(machines));
   for (const Analysis& machine : machines) {
     Table table{about(machine, machines, "The best solve of each kind, as the median of its passes."),
                 {"Matrix", "Fastest", "CPU only", "GPU only", "Hybrid", "Hybrid at"},
-                2,
-                {},
-                false};
+                2};
     for (const Ranking& ranking : machine.rankings()) {
       if (ranking.best != nullptr) table.rows.push_back(best_row(ranking));
     }
@@ -168,7 +166,7 @@ Cell slowdown_cell(const Case& measured, const Case* best) {
 }
 
 Section slowdown_section(const Machines& machines) {
-  Section section{"Slowdown against each matrix's best", {}, {}, "heat-map", {}};
+  Section section{"Slowdown against each matrix's best", {}, {}, "heat-map"};
   section.paragraphs.push_back(fmt::format(
       "A case within {} of the best is competitive. Two cases tie when the spreads of their passes overlap.",
       ratio_text(competitive_slowdown)));
@@ -199,7 +197,7 @@ FractionTable mode_means(const Analysis& machine, double ModeRatio::*const mean)
 }
 
 Section modes_section(const Machines& machines) {
-  Section section{"Memory modes against explicit copies", {}, {}, "memory-modes", {}};
+  Section section{"Memory modes against explicit copies", {}, {}, "memory-modes"};
   for (const Analysis& machine : machines) {
     const auto add_means = [&](double ModeRatio::*const mean, const std::string& caption) {
       add_table(section, mode_means(machine, mean).table(about(machine, machines, caption), {"Memory"}, false));
@@ -229,7 +227,7 @@ Row bound_row(const BandwidthBound& bound, const double ratio) {
 }
 
 Section bound_section(const Machines& machines) {
-  Section section{"A faster link: an upper bound", {}, {}, "bandwidth-bound", {}};
+  Section section{"A faster link: an upper bound", {}, {}, "bandwidth-bound"};
   section.paragraphs.push_back(fmt::format(
       "T' = T − T_transfer + T_transfer / R for the explicit cases, with a link R = {:.3g} times as fast. This is an "
       "upper bound on the gain, not a prediction: it takes every copy to scale with bandwidth, to have no latency and "
@@ -240,9 +238,7 @@ Section bound_section(const Machines& machines) {
     const auto moved = std::count_if(bounds.begin(), bounds.end(), [](const auto& bound) { return bound.moves; });
     Table table{about(machine, machines, fmt::format("The best split moves in {} of {}.", moved, bounds.size())),
                 {"Matrix", "Best split", "Best g", "T", "Best g under the bound", "T'", "Gain at most"},
-                2,
-                {},
-                false};
+                2};
     for (const BandwidthBound& bound : bounds) table.rows.push_back(bound_row(bound, machine.bandwidth_ratio()));
     add_table(section, std::move(table));
   }
@@ -265,12 +261,12 @@ Row breakdown_row(const Problem& problem, const Case& measured, const bool energ
 }
 
 Section breakdown_section(const Machines& machines) {
-  Section section{"Where the time goes", {}, {}, "time-breakdown", {}};
+  Section section{"Where the time goes", {}, {}, "time-breakdown"};
   section.paragraphs.emplace_back(
       "T = max(T_CPU, T_GPU) + T_mem + T_sync + rest. T_mem is the copies of p and of the final x. T_sync is the "
-      "host's "
-      "waiting that neither those copies nor a slower GPU explain. The rest is what the timers leave, and is negative "
-      "where copies hide behind work. Migration and remote access are not copies: they lengthen T_CPU and T_GPU.");
+      "host's waiting that neither those copies nor a slower GPU explain. The rest is what the timers leave, and is "
+      "negative where copies hide behind work. Migration and remote access are not copies: they lengthen T_CPU and "
+      "T_GPU.");
   for (const Analysis& machine : machines) {
     Table table{about(machine, machines, "The terms of every case."),
                 {"Matrix", "Case", "Slower side", "T", "max(T_CPU, T_GPU)", "T_mem", "T_sync", "Rest"},
@@ -291,7 +287,7 @@ Section breakdown_section(const Machines& machines) {
 }
 
 Section migration_section(const Machines& machines) {
-  Section section{"Managed memory and page migration", {}, {}, "migration", {}};
+  Section section{"Managed memory and page migration", {}, {}, "migration"};
   section.paragraphs.emplace_back(
       "A shared page is a 4 KiB page of p that both sides touch, so that it may cross the link in every iteration. "
       "Page faults are the host's, and count migrations towards it; the GPU's own faults are not seen.");
@@ -320,7 +316,7 @@ Section migration_section(const Machines& machines) {
 }
 
 Table facts_table(const Machines& machines) {
-  Table table{"The deck, the node and the build; run.json has more.", {""}, machines.size() + 1, {}, false};
+  Table table{"The deck, the node and the build; run.json has more.", {""}, machines.size() + 1};
   for (std::size_t i = 0; i < machines.size(); ++i) {
     table.header.push_back(machine_title(machines[i]));
     const auto& facts = machines[i].results().facts;
@@ -334,7 +330,7 @@ Table facts_table(const Machines& machines) {
 }
 
 Section run_section(const Machines& machines) {
-  Section section{"What ran", {}, {}, "", {}};
+  Section section{"What ran"};
   add_table(section, facts_table(machines));
   for (const Analysis& machine : machines) {
     std::map<std::string, std::vector<const SkippedCase*>> by_reason;
@@ -342,7 +338,7 @@ Section run_section(const Machines& machines) {
     for (const auto& [reason, cases] : by_reason) {
       const std::string subject = fmt::format("{} skipped, such as {} with {}", counted(cases.size(), "case", "cases"),
                                               matrix_label(cases.front()->matrix), spell(cases.front()->settings));
-      section.items.push_back({about(machine, machines, subject), reason.substr(0, reason.find('\n')), ""});
+      section.items.push_back({about(machine, machines, subject), reason.substr(0, reason.find('\n'))});
     }
   }
   return section;

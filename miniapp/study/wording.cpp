@@ -129,7 +129,7 @@ std::string choice_text(const Case& measured) {
 }
 
 Item answer(const Ranking& ranking) {
-  if (ranking.recommended == nullptr) return {ranking.problem->label, why_no_answer(ranking), ""};
+  if (ranking.recommended == nullptr) return {ranking.problem->label, why_no_answer(ranking)};
   std::string text = what_to_run(*ranking.recommended) + what_it_gains(ranking);
   if (ranking.recommended->status == "max_iterations") {
     text += " No case converged: these are the times of the iterations allowed.";
