@@ -28,9 +28,9 @@ enum class Kernels { fused, kokkos_kernels };
 /// Who schedules the phases, and where alpha and beta are formed.
 enum class Driver {
   automatic,
-  stepped,     ///< the host, between the phases; the only one for a split
+  stepped,     ///< the host, between the phases; runs with any other options
   queued,      ///< GPU alone: portable Kokkos kernels, replayed from a CUDA graph
-  persistent,  ///< one side alone: one CUDA kernel, or one OpenMP region, for many iterations
+  persistent,  ///< one CUDA kernel, one OpenMP region or both, for many iterations
 };
 
 enum class Status {

@@ -5,7 +5,7 @@
 
 namespace yoke::bench {
 
-/// yoke through its public interface, with a new Solver for each pass.
+/// yoke, with a new Solver for each pass.
 Trial run_yoke(Options options, const Problem& problem, int passes, double* x);
 
 }  // namespace yoke::bench

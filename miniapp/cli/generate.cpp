@@ -1,4 +1,3 @@
-#include "matrix/generate.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,5 @@
 #include "kernels/library_side.hpp"
 
-#include <numeric>
-#include <utility>
-#include <vector>
-
 #include "kernels/csr_part.hpp"
 #include "machine/kokkos_kernels.hpp"
 #include "machine/submit.hpp"

@@ -39,6 +39,9 @@ bool triangles_hash_alike(const CsrView& a) {
   return difference == 0;
 }
 
+/// Mirror entries agree within rounding if they differ by no more than this share of their own size, or of
+/// sqrt(|a_ii a_jj|). It covers sums assembled in different orders, and text written with 13 digits or more.
+constexpr double symmetry_tolerance = 1e-12;
 constexpr double beyond_rounding = std::numeric_limits<double>::infinity();
 
 /// An entry that differs from its mirror.

@@ -4,10 +4,6 @@
 
 namespace yoke {
 
-/// Mirror entries agree within rounding if they differ by no more than this share of their own size, or of
-/// sqrt(|a_ii a_jj|). It covers sums assembled in different orders, and text written with 13 digits or more.
-constexpr double symmetry_tolerance = 1e-12;
-
 /// How a square matrix compares with its transpose. An entry that is not stored counts as zero.
 struct Symmetry {
   enum class Kind { exact, within_rounding, none };

@@ -29,6 +29,33 @@ Spread sample_spread(const CsrView& a, const PositionOf& position_of) {
   return spread;
 }
 
+/// For each of the caller's rows, its place when the groups stand in this order.
+Buffer<Index> positions_of_rows(const RowGroups& groups, const Index rows) {
+  constexpr std::size_t chunk = 4096;
+  const std::size_t chunks = (groups.size() + chunk - 1) / chunk;
+  std::vector<Index> chunk_start(chunks + 1, 0);
+  Buffer<Index> position(rows);
+#pragma omp parallel
+  {
+#pragma omp for schedule(static)
+    for (std::size_t c = 0; c < chunks; ++c) {
+      Index sum = 0;
+      for (std::size_t k = c * chunk; k < std::min(groups.size(), (c + 1) * chunk); ++k) sum += groups[k].rows;
+      chunk_start[c + 1] = sum;
+    }
+#pragma omp single
+    for (std::size_t c = 0; c < chunks; ++c) chunk_start[c + 1] += chunk_start[c];
+#pragma omp for schedule(static)
+    for (std::size_t c = 0; c < chunks; ++c) {
+      Index next = chunk_start[c];
+      for (std::size_t k = c * chunk; k < std::min(groups.size(), (c + 1) * chunk); ++k) {
+        for (Index i = 0; i < groups[k].rows; ++i) position[groups[k].first_row + i] = next++;
+      }
+    }
+  }
+  return position;
+}
+
 RowOrder banded_order(const CsrView& a, const RowGroups& groups) {
   const auto count = static_cast<Index>(groups.size());
   Buffer<Index> group_start(groups.size() + 1);
@@ -55,32 +82,6 @@ RowOrder order_rows(const CsrView& a, RowGroups groups, const Reorder reorder) {
   RowOrder banded = banded_order(a, given.groups);
   if (reorder == Reorder::rcm || banded.spread.mean_distance < 0.5 * given.spread.mean_distance) return banded;
   return given;
-}
-
-Buffer<Index> positions_of_rows(const RowGroups& groups, const Index rows) {
-  constexpr std::size_t chunk = 4096;
-  const std::size_t chunks = (groups.size() + chunk - 1) / chunk;
-  std::vector<Index> chunk_start(chunks + 1, 0);
-  Buffer<Index> position(rows);
-#pragma omp parallel
-  {
-#pragma omp for schedule(static)
-    for (std::size_t c = 0; c < chunks; ++c) {
-      Index sum = 0;
-      for (std::size_t k = c * chunk; k < std::min(groups.size(), (c + 1) * chunk); ++k) sum += groups[k].rows;
-      chunk_start[c + 1] = sum;
-    }
-#pragma omp single
-    for (std::size_t c = 0; c < chunks; ++c) chunk_start[c + 1] += chunk_start[c];
-#pragma omp for schedule(static)
-    for (std::size_t c = 0; c < chunks; ++c) {
-      Index next = chunk_start[c];
-      for (std::size_t k = c * chunk; k < std::min(groups.size(), (c + 1) * chunk); ++k) {
-        for (Index i = 0; i < groups[k].rows; ++i) position[groups[k].first_row + i] = next++;
-      }
-    }
-  }
-  return position;
 }
 
 }  // namespace yoke

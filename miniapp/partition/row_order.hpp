@@ -23,7 +23,4 @@ struct RowOrder {
 /// keeps the result if it brings the entries much closer.
 RowOrder order_rows(const CsrView& a, RowGroups groups, Reorder reorder);
 
-/// For each of the caller's rows, its place when the groups stand in this order.
-Buffer<Index> positions_of_rows(const RowGroups& groups, Index rows);
-
 }  // namespace yoke

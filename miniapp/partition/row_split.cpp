@@ -1,7 +1,6 @@
 #include "partition/row_split.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace yoke {

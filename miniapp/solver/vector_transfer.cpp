@@ -1,7 +1,5 @@
 #include "solver/vector_transfer.hpp"
 
-#include <algorithm>
-
 #include "machine/cpu_shares.hpp"
 
 namespace yoke {

@@ -1,7 +1,6 @@
 #include "study/analysis.hpp"
 
 #include <algorithm>
-#include <cstddef>
 #include <map>
 #include <tuple>
 #include <utility>

@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
-
 #include "partition/layout.hpp"
 #include "partition/row_order.hpp"
 #include "support/systems.hpp"

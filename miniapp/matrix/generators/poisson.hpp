@@ -9,6 +9,6 @@ namespace yoke::generators {
 Size poisson_size(int dimensions, double n);
 
 /// Finite differences on n points a side in 2 or 3 dimensions, with Dirichlet boundaries and x fastest.
-Csr poisson(int dimensions, Index n, RowPart part = {});
+Csr poisson(int dimensions, Index n, RowPart part);
 
 }  // namespace yoke::generators

@@ -29,6 +29,6 @@ const std::vector<StandIn>& stand_ins();
 /// A little more than generate_stand_in will make. `scale` multiplies the rows.
 Size stand_in_size(const StandIn& recipe, double scale);
 
-Csr generate_stand_in(const StandIn& recipe, double scale, RowPart part = {});
+Csr generate_stand_in(const StandIn& recipe, double scale, RowPart part);
 
 }  // namespace yoke::generators
