@@ -10,6 +10,7 @@
 #include "matrix/host_memory.hpp"
 #include "solver/choice_names.hpp"
 #include "solver/drafter.hpp"
+#include "solver/presets.hpp"
 #include "solver/rates.hpp"
 
 namespace yoke {
@@ -64,7 +65,8 @@ Blueprint for_given_fraction(const Drafter& drafter) {
   if (plan.gpu_bytes <= room) return plan;
 
   const std::int64_t need = plan.gpu_bytes;
-  if (options.driver == Driver::queued) {
+  // A driver that cannot run a split has no smaller fraction to offer.
+  if (why_driver_cannot_run(*options.driver, options, /*uses_gpu=*/true, /*uses_cpu=*/true) != nullptr) {
     throw UnsupportedError(
         fmt::format("gpu_fraction 1 needs {} bytes of GPU memory, but there is room for {}", need, room),
         "turn streaming on, or leave driver and gpu_fraction out");

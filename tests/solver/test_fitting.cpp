@@ -21,10 +21,16 @@ class UnderACap : public testing::Test {
 TEST_F(UnderACap, AGivenFractionIsRefusedWithTheLargestThatFits) {
   const std::string message = refusal<UnsupportedError>(a, capped + "gpu_fraction=1");
   ASSERT_TRUE(mentions(message, "needs " + std::to_string(whole.gpu.bytes) + " bytes")) << message;
-  EXPECT_TRUE(mentions(refusal<UnsupportedError>(a, capped + "gpu_fraction=1 driver=queued"), "bytes of GPU memory"));
   const double largest = std::stod(message.substr(message.find("fits is ") + 8));
   EXPECT_LE(solved(a, b, capped + "gpu_fraction=" + std::to_string(largest)).gpu.bytes, cap);
   EXPECT_NE(refusal<UnsupportedError>(a, capped + "gpu_fraction=" + std::to_string(largest + 0.05)), "accepted");
+}
+
+TEST_F(UnderACap, ADriverThatCannotSplitIsRefusedForTheMemoryThatItLacks) {
+  for (const char* how : {"driver=queued", "driver=persistent memory=explicit", "driver=persistent exchange=whole"}) {
+    const std::string message = refusal<UnsupportedError>(a, capped + "gpu_fraction=1 " + how);
+    EXPECT_TRUE(mentions(message, "bytes of GPU memory")) << how << ": " << message;
+  }
 }
 
 TEST_F(UnderACap, StreamingReadsTheRestFromHostMemory) {
