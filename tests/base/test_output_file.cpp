@@ -8,9 +8,9 @@
 #include <csignal>
 #include <filesystem>
 
-#include "base/errors.hpp"
 #include "base/output_file.hpp"
-#include "base/scratch_folder.hpp"
+#include "support/refusals.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace yoke {
 namespace {
@@ -18,12 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string why_unwritable(const std::string& path) {
-  try {
-    require_writable(path);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "";
+  return refusal_of([&] { require_writable(path); });
 }
 
 TEST(OutputFile, KeepsTheOldFileUntilCommit) {
@@ -53,15 +48,10 @@ TEST(OutputFile, KeepsTheOldFileWhenWritingFails) {
   const rlimit small{1000, before.rlim_max};
   const auto handler = std::signal(SIGXFSZ, SIG_IGN);
   ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
-  bool refused = false;
-  try {
-    write_file(folder / "x", std::string(2000, 'x'));
-  } catch (const InputError&) {
-    refused = true;
-  }
+  const std::string outcome = refusal_of([&] { write_file(folder / "x", std::string(2000, 'x')); });
   setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
-  EXPECT_TRUE(refused);
+  EXPECT_NE(outcome, "accepted");
   EXPECT_EQ(folder.content("x"), "old");
   EXPECT_EQ(folder.files(), 1);
 }
@@ -81,7 +71,7 @@ TEST(OutputFile, KeepsLinksAndPermissions) {
 TEST(OutputFile, WritesIntoAPipe) {
   const ScratchFolder folder;
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
-  EXPECT_EQ(why_unwritable(folder / "pipe"), "");
+  EXPECT_EQ(why_unwritable(folder / "pipe"), "accepted");
   const int reader = open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK);
   write_file(folder / "pipe", "abc");
   std::array<char, 8> bytes{};
@@ -106,8 +96,8 @@ TEST(OutputFile, NamesAnUnwritablePathInAdvance) {
   for (const std::string name : {"missing/x", "missing/", ".", "file/x"}) {
     EXPECT_EQ(why_unwritable(folder / name).rfind(folder / name + ": error: cannot write: ", 0), 0U) << name;
   }
-  EXPECT_NE(why_unwritable(folder / std::string(300, 'x')), "");
-  EXPECT_NE(why_unwritable(""), "");
+  EXPECT_NE(why_unwritable(folder / std::string(300, 'x')), "accepted");
+  EXPECT_NE(why_unwritable(""), "accepted");
 }
 
 }  // namespace

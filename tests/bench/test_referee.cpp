@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +6,7 @@
 
 #include "bench/referee.hpp"
 #include "matrix/generate.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace yoke::bench {
 namespace {
@@ -57,13 +57,9 @@ Contender textbook(const std::int64_t iterations, const Flaws& flaws = {},
 
 class Refereeing : public testing::Test {
  protected:
-  // Thousands of barriers are slow on a busy machine.
-  void SetUp() override { omp_set_num_threads(1); }
-  void TearDown() override { omp_set_num_threads(threads_); }
-
   Verdict verdict_on(const Contender& contender) { return referee_.measure(contender, 1).verdict; }
 
-  int threads_ = omp_get_max_threads();
+  ScopedThreads one_{1};  // Thousands of barriers are slow on a busy machine.
   Csr a_ = generate("gen:like-ecology2,scale=0.005");
   Referee referee_{a_.view(), nullptr};
 };

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <omp.h>
-
 #include <map>
 #include <string_view>
 #include <utility>
@@ -50,16 +48,5 @@ inline bool identical(const Csr& a, const Csr& b) {
   return a.rows == b.rows && a.columns == b.columns && a.row_start == b.row_start && a.column == b.column &&
          bytes(a.value) == bytes(b.value);
 }
-
-class ScopedThreads {
- public:
-  explicit ScopedThreads(const int threads) { omp_set_num_threads(threads); }
-  ScopedThreads(const ScopedThreads&) = delete;
-  ScopedThreads& operator=(const ScopedThreads&) = delete;
-  ~ScopedThreads() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
 
 }  // namespace yoke::testing_matrices

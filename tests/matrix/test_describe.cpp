@@ -7,6 +7,7 @@
 #include "matrix/generate.hpp"
 #include "matrix/multiply.hpp"
 #include "matrix/small_matrices.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace yoke::testing_matrices {
 namespace {

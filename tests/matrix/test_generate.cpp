@@ -7,18 +7,14 @@
 #include "base/errors.hpp"
 #include "matrix/generate.hpp"
 #include "matrix/multiply.hpp"
+#include "support/refusals.hpp"
 
 namespace yoke {
 namespace {
 
 template <class Refusal>
 std::string refusal_to_generate(const std::string& spec) {
-  try {
-    generate(spec);
-  } catch (const Refusal& refusal) {
-    return refusal.what();
-  }
-  return spec + " was accepted";
+  return refusal_of<Refusal>([&] { generate(spec); });
 }
 
 TEST(Generators, AreToldFromFilesByTheirPrefix) {

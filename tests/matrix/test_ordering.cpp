@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <numeric>
@@ -10,6 +9,7 @@
 #include "matrix/generate.hpp"
 #include "matrix/group_order.hpp"
 #include "matrix/ordering.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace yoke {
 namespace {
@@ -74,7 +74,6 @@ TEST(Ordering, GivesASquareGridTheBandwidthOfItsSide) {
 
 TEST(Ordering, IsOnePermutationOnAnyThreadsForUnsymmetricPatternsWithEmptyRows) {
   std::mt19937 random(2);
-  const int threads = omp_get_max_threads();
   for (int trial = 0; trial < 40; ++trial) {
     SCOPED_TRACE(trial);
     const auto nodes = static_cast<Index>(1 + random() % (trial < 36 ? 60 : 4000));
@@ -85,13 +84,12 @@ TEST(Ordering, IsOnePermutationOnAnyThreadsForUnsymmetricPatternsWithEmptyRows) 
       start.push_back(start.back() + 1 + static_cast<Index>(trial % 2 * random() % 4));
     }
     const Csr a = pattern_of_nodes(neighbours, start);
-    omp_set_num_threads(1);
+    const ScopedThreads one(1);
     const Buffer<Index> order = reverse_cuthill_mckee(a.view(), start);
-    omp_set_num_threads(3);
+    const ScopedThreads three(3);
     EXPECT_EQ(reverse_cuthill_mckee(a.view(), start), order);
     EXPECT_TRUE(lists_each_once(order, nodes));
   }
-  omp_set_num_threads(threads);
 }
 
 }  // namespace

@@ -8,13 +8,14 @@
 #include <locale>
 #include <random>
 
-#include "base/errors.hpp"
 #include "base/output_file.hpp"
-#include "base/scratch_folder.hpp"
 #include "matrix/generate.hpp"
 #include "matrix/load.hpp"
 #include "matrix/save.hpp"
 #include "matrix/small_matrices.hpp"
+#include "support/refusals.hpp"
+#include "support/scoped_threads.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace yoke::testing_matrices {
 namespace {
@@ -99,12 +100,9 @@ TEST(Load, ReadsStandardInput) {
 TEST(Load, NamesAMissingFileAndAFolder) {
   const ScratchFolder folder;
   for (const auto& [name, cause] : {std::pair("missing", "cannot open: "), std::pair(".", "this is a directory")}) {
-    try {
-      load_matrix(folder / name);
-      ADD_FAILURE() << "read " << name;
-    } catch (const InputError& error) {
-      EXPECT_EQ(std::string(error.what()).rfind(folder / name + ": error: " + cause, 0), 0U) << error.what();
-    }
+    const std::string path = folder / name;
+    const std::string message = refusal_of([&] { load_matrix(path); });
+    EXPECT_EQ(message.rfind(path + ": error: " + cause, 0), 0U) << message;
   }
 }
 

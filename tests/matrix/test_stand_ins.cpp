@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,6 +12,7 @@
 #include "matrix/group_order.hpp"
 #include "matrix/multiply.hpp"
 #include "matrix/ordering.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace yoke {
 namespace {
@@ -101,12 +101,10 @@ TEST_P(StandIn, IsSymmetricAndDiagonallyDominantWithDistinctValues) {
 }
 
 TEST_P(StandIn, IsTheSameOnAnyNumberOfThreads) {
-  const int threads = omp_get_max_threads();
-  omp_set_num_threads(1);
+  const ScopedThreads one(1);
   const Csr serial = at_scale("0.01");
-  omp_set_num_threads(3);
+  const ScopedThreads three(3);
   const Csr parallel = at_scale("0.01");
-  omp_set_num_threads(threads);
   EXPECT_TRUE(serial.row_start == parallel.row_start && serial.column == parallel.column);
   EXPECT_TRUE(serial.value == parallel.value);
 }
@@ -147,8 +145,7 @@ TEST(StandIns, CoupleFarAwayWhereTheRealMatricesDo) {
 TEST(StandIns, KeepPlainCgBusyEvenAtATwentiethOfTheirSize) {
   const Csr a = generate("gen:like-ecology2,scale=0.05");
   const auto dot = [](const auto& u, const auto& v) { return std::inner_product(u.begin(), u.end(), v.begin(), 0.0); };
-  const int threads = omp_get_max_threads();
-  omp_set_num_threads(1);  // a thousand barriers are slow on a busy machine
+  const ScopedThreads one(1);  // a thousand barriers are slow on a busy machine
   Buffer<double> r = row_sums(a.view());
   Buffer<double> p = r;
   Buffer<double> q(a.rows);
@@ -162,7 +159,6 @@ TEST(StandIns, KeepPlainCgBusyEvenAtATwentiethOfTheirSize) {
     r_dot_r *= beta;
     for (Index row = 0; row < a.rows; ++row) p[row] = r[row] + beta * p[row];
   }
-  omp_set_num_threads(threads);
   EXPECT_GT(std::sqrt(r_dot_r / b_dot_b), 1e-8);
   EXPECT_LT(std::sqrt(r_dot_r / b_dot_b), 1e-3);
 }

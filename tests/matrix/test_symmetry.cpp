@@ -4,6 +4,7 @@
 
 #include "matrix/small_matrices.hpp"
 #include "matrix/symmetry.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace yoke::testing_matrices {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <string>
 
-#include "base/errors.hpp"
 #include "solver/option_table.hpp"
 #include "solver/option_text.hpp"
+#include "support/refusals.hpp"
 
 namespace yoke {
 namespace {
@@ -29,12 +29,7 @@ const std::map<std::string, std::string>& unusual_values() {
 
 std::string refusal(const std::string& key, const std::string& text) {
   Options options;
-  try {
-    set_option(options, key, text);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
+  return refusal_of([&] { set_option(options, key, text); });
 }
 
 TEST(OptionTable, SetsEveryMember) {

@@ -1,13 +1,11 @@
 #include <gtest/gtest.h>
-#include <unistd.h>
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "base/errors.hpp"
-#include "base/output_file.hpp"
 #include "study/deck.hpp"
+#include "support/refusals.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace yoke {
 namespace {
@@ -16,11 +14,8 @@ using Texts = std::vector<std::string>;
 
 class DeckTest : public testing::Test {
  protected:
-  void SetUp() override { std::filesystem::create_directories(folder_); }
-  void TearDown() override { std::filesystem::remove_all(folder_); }
-
   Deck read(const std::string& text, const Texts& overrides = {}) const {
-    write_file(folder_ / "deck.yaml", text);
+    folder_.put("deck.yaml", text);
     return read_deck(folder_ / "deck.yaml", overrides);
   }
 
@@ -31,19 +26,15 @@ class DeckTest : public testing::Test {
 
   template <class Read>
   static void expect_refusal(const Read& reading, const Texts& parts) {
-    try {
-      reading();
-      ADD_FAILURE() << "accepted, and should say: " << parts.back();
-    } catch (const InputError& error) {
-      for (const std::string& part : parts) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, error.what());
-    }
+    const std::string message = refusal_of(reading);
+    for (const std::string& part : parts) EXPECT_PRED_FORMAT2(testing::IsSubstring, part, message);
   }
 
-  std::filesystem::path folder_ = std::filesystem::path(testing::TempDir()) / ("yoke-deck-" + std::to_string(getpid()));
+  ScratchFolder folder_;
 };
 
 TEST_F(DeckTest, ExpandsMatrixByMatrixWithTheLastKeyFastest) {
-  write_file(folder_ / "a.mtx", "");
+  folder_.put("a.mtx", "");
   const Deck deck = read(
       "version: 1\nmatrices: [gen:like-hood, a.mtx]\nsweep:\n  memory: [explicit, managed]\n"
       "  gpu_fraction: [0, .50, 1]\nsolver: {preset: paper, rtol: 1e-8}\npasses: {warmup: 3, measured: 10}\n");
@@ -61,7 +52,7 @@ TEST_F(DeckTest, ExpandsMatrixByMatrixWithTheLastKeyFastest) {
 }
 
 TEST_F(DeckTest, RejoinsGeneratorsThatYamlCutsAtCommas) {
-  write_file(folder_ / "n=5", "");
+  folder_.put("n=5", "");
   EXPECT_EQ(read("version: 1\nmatrices: [gen:poisson3d,n=100, gen:like-hood, scale=0.1, 'n=5']").matrices,
             (Texts{"gen:poisson3d,n=100", "gen:like-hood,scale=0.1", "n=5"}));
 }

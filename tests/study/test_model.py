@@ -75,9 +75,7 @@ class Model(YokeTest):
         return " ".join((self.folder / "report.txt").read_text(encoding="utf-8").split())
 
     def assert_near(self, found, expected, delta=1e-3):
-        self.assertEqual(len(found), len(expected))
-        for one, other in zip(found, expected):
-            self.assertAlmostEqual(one, other, delta=delta, msg=found)
+        self.assert_close(found, expected, delta)
 
     def test_errors_from_the_profile_and_refined_by_each_processor_alone(self):
         machine = self.report(sweep())

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <sstream>
 #include <string>
 
+#include "base/text.hpp"
 #include "solver/option_table.hpp"
 #include "solver/solver.hpp"
+#include "support/refusals.hpp"
 #include "support/systems.hpp"
 
 namespace yoke::test {
@@ -12,8 +13,7 @@ namespace yoke::test {
 /// Options from words such as "gpu_fraction=0.5 memory=mapped".
 inline Options options_from(const std::string& words) {
   Options options;
-  std::istringstream stream(words);
-  for (std::string word; stream >> word;) {
+  for (const std::string& word : items_of(words, " ")) {
     set_option(options, word.substr(0, word.find('=')), word.substr(word.find('=') + 1));
   }
   return options;
@@ -32,12 +32,7 @@ inline Solved solved(const Csr& a, const Vector& b, const std::string& options, 
 /// The message of the `Failure` that setting up throws.
 template <class Failure>
 std::string refusal(const Csr& a, const std::string& options) {
-  try {
-    const Solver solver(a.view(), options_from(options));
-  } catch (const Failure& failure) {
-    return failure.what();
-  }
-  return "accepted";
+  return refusal_of<Failure>([&] { const Solver solver(a.view(), options_from(options)); });
 }
 
 inline bool mentions(const std::string& text, const std::string& words) {

@@ -6,8 +6,8 @@
 
 #include "base/errors.hpp"
 #include "base/output_file.hpp"
-#include "base/scratch_folder.hpp"
 #include "machine/probe/store.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace yoke::probe {
 namespace {

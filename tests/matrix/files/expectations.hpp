@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "matrix/files/read_bytes.hpp"
 #include "matrix/small_matrices.hpp"
+#include "support/refusals.hpp"
 
 namespace yoke::files {
 
@@ -36,12 +37,7 @@ inline void expect_reads(const std::string& bytes, const Csr& expected,
 inline void expect_refused(const std::string& bytes, const std::string& place, const std::string& words,
                            const std::optional<Index> vector_length = std::nullopt) {
   for (const Request& request : whole_and_in_pieces(vector_length)) {
-    std::string message = "no error";
-    try {
-      read_bytes(bytes, request);
-    } catch (const InputError& error) {
-      message = error.what();
-    }
+    const std::string message = refusal_of([&] { read_bytes(bytes, request); });
     EXPECT_TRUE(message.rfind(place + ": error: ", 0) == 0 && message.find(words) != std::string::npos)
         << "wanted " << place << " and '" << words << "', got " << message << "\nin " << bytes.substr(0, 400);
   }

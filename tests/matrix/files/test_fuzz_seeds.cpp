@@ -7,7 +7,7 @@
 #include <sstream>
 #include <string>
 
-#include "matrix/small_matrices.hpp"
+#include "support/scoped_threads.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 
@@ -20,7 +20,7 @@ void run_fuzz_target(const std::string& bytes) {
 
 // Keeps the fuzz target working between its runs, and gives the sanitizers damaged files to read.
 TEST(FuzzTarget, PassesItsSeedsAndSomeDamagedCopies) {
-  const testing_matrices::ScopedThreads scope(1);
+  const ScopedThreads scope(1);
   int seeds = 0;
   for (const auto& seed : std::filesystem::directory_iterator(YOKE_FUZZ_SEEDS)) {
     std::ostringstream text;

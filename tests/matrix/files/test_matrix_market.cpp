@@ -4,11 +4,11 @@
 #include <string>
 
 #include "matrix/files/expectations.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace yoke::files {
 namespace {
 
-using testing_matrices::ScopedThreads;
 using testing_matrices::Stored;
 
 TEST(MatrixMarket, MirrorsEitherTriangleWithTheDiagonalOnce) {
