@@ -17,8 +17,11 @@ include(config/cmake/kokkos.cmake)
 include(config/cmake/targets.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(FastFloat REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(ZLIB REQUIRED)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX) # Optional: -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON leaves it out.
 

@@ -26,8 +26,6 @@ function(yoke_merge_layers library layer)
   endwhile()
 endfunction()
 
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
 add_library(yoke_library STATIC)
 add_library(yoke::yoke ALIAS yoke_library)
 yoke_merge_layers(yoke_library yoke::api)

@@ -66,6 +66,14 @@ function(yoke_register_test name)
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT YOKE_PROFILE_DIR=${PROJECT_BINARY_DIR}/no-profiles)
 endfunction()
 
+# yoke_add_python_test(NAME SCRIPT [SOLVES] [LABELS ...]) registers a script that drives this build's yoke. It may
+# import tests/cli/support.py.
+function(yoke_add_python_test name script)
+  yoke_register_test(${name} ${ARGN} COMMAND
+    ${CMAKE_COMMAND} -E env YOKE=$<TARGET_FILE:yoke> YOKE_BUILD=${PROJECT_BINARY_DIR}
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+endfunction()
+
 # yoke_add_test(NAME SOURCES ... LIBRARIES ... [MAIN SOURCE] [LABELS ...]) makes and registers the GoogleTest program
 # test_NAME. Its sources are compiled as one. MAIN replaces GoogleTest's main function.
 function(yoke_add_test name)

@@ -1,6 +1,3 @@
-find_package(FastFloat REQUIRED CONFIG)
-find_package(ZLIB REQUIRED)
-
 yoke_add_library(matrix
   checksum.cpp
   describe.cpp

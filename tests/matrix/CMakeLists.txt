@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 yoke_add_test(matrix
   SOURCES
     files/fuzz_read.cpp

@@ -3,9 +3,7 @@ if(YOKE_SANITIZERS)
   return()
 endif()
 
-set(python ${CMAKE_COMMAND} -E env YOKE_BUILD=${PROJECT_BINARY_DIR} ${Python3_EXECUTABLE} -B)
-yoke_register_test(package_spack COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_spack.py)
+yoke_add_python_test(package_spack test_spack.py)
 foreach(topic IN ITEMS install manual)
-  yoke_register_test(package_${topic} SOLVES LABELS regression
-                     COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/test_${topic}.py)
+  yoke_add_python_test(package_${topic} test_${topic}.py SOLVES LABELS regression)
 endforeach()
