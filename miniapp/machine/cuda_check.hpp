@@ -15,4 +15,13 @@ inline void check_cuda(const cudaError_t outcome, const char* purpose) {
   throw UnsupportedError(std::string("CUDA could not ") + purpose + ": " + cudaGetErrorString(outcome));
 }
 
+/// Of the GPU in use.
+inline int device_attribute(const cudaDeviceAttr attribute) {
+  int device = 0;
+  int value = 0;
+  check_cuda(cudaGetDevice(&device), "name the GPU in use");
+  check_cuda(cudaDeviceGetAttribute(&value, attribute, device), "describe the GPU");
+  return value;
+}
+
 }  // namespace yoke

@@ -1,4 +1,4 @@
-#include "machine/cuda_check.hpp"
+#include "machine/cuda_handles.hpp"
 #include "machine/submit.hpp"
 
 namespace yoke {
@@ -30,23 +30,15 @@ void copy(const GpuSpace& space, void* to, const void* from, const std::size_t b
 }  // namespace
 
 struct Event::State {
-  State() { check_cuda(cudaEventCreate(&event), "make an event"); }
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
-  ~State() { cudaEventDestroy(event); }
-
-  cudaEvent_t event = nullptr;
+  OwnedEvent event = make_event();
 };
 
 Event::Event() : state_(std::make_shared<State>()) {}
 
-void Event::wait() const { check_cuda(cudaEventSynchronize(state_->event), "finish its work"); }
+void Event::wait() const { check_cuda(cudaEventSynchronize(state_->event.get()), "finish its work"); }
 
 double Event::seconds_since(const Event& earlier) const {
-  wait();
-  float milliseconds = 0.0F;
-  check_cuda(cudaEventElapsedTime(&milliseconds, earlier.state_->event, state_->event), "time its work");
-  return 1e-3 * milliseconds;
+  return seconds_between(earlier.state_->event, state_->event);
 }
 
 GpuQueue::GpuQueue(const Role role) {
@@ -83,11 +75,11 @@ void GpuQueue::prefetch(const void* memory, const std::size_t bytes, const Proce
 }
 
 void GpuQueue::record(Event& event) {
-  check_cuda(cudaEventRecord(event.state_->event, backend_->stream.get()), "record an event");
+  check_cuda(cudaEventRecord(event.state_->event.get(), backend_->stream.get()), "record an event");
 }
 
 void GpuQueue::wait_for(const Event& event) {
-  check_cuda(cudaStreamWaitEvent(backend_->stream.get(), event.state_->event, 0), "order two streams");
+  check_cuda(cudaStreamWaitEvent(backend_->stream.get(), event.state_->event.get(), 0), "order two streams");
 }
 
 // A Kokkos fence would abort on a failed kernel; this throws.
@@ -98,19 +90,7 @@ std::function<void()> GpuQueue::capture(const std::function<void()>& enqueue) {
   if (Kokkos::Profiling::profileLibraryLoaded()) return enqueue;
 
   const cudaStream_t stream = backend_->stream.get();
-  cudaGraph_t graph = nullptr;
-  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "begin a graph");
-  try {
-    enqueue();
-  } catch (...) {
-    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
-    throw;
-  }
-  check_cuda(cudaStreamEndCapture(stream, &graph), "end a graph");
-  const std::shared_ptr<CUgraph_st> graph_owner(graph, cudaGraphDestroy);
-  cudaGraphExec_t ready = nullptr;
-  check_cuda(cudaGraphInstantiateWithFlags(&ready, graph, 0), "prepare a graph");
-  return [stream, ready = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+  return [stream, ready = std::shared_ptr<CUgraphExec_st>(capture_graph(stream, enqueue))] {
     check_cuda(cudaGraphLaunch(ready.get(), stream), "launch a graph");
   };
 }

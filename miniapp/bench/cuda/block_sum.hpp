@@ -8,13 +8,7 @@ constexpr int block_threads = 512;
 constexpr int blocks_per_multiprocessor = 2;
 
 /// A grid that runs all at once.
-inline int resident_blocks() {
-  int device = 0;
-  int multiprocessors = 0;
-  check_cuda(cudaGetDevice(&device), "name the GPU in use");
-  check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), "describe the GPU");
-  return blocks_per_multiprocessor * multiprocessors;
-}
+inline int resident_blocks() { return blocks_per_multiprocessor * device_attribute(cudaDevAttrMultiProcessorCount); }
 
 __device__ inline double warp_sum(double value) {
   for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(0xffffffffU, value, distance);

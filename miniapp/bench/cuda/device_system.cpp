@@ -18,6 +18,13 @@ void check_cusparse(const cusparseStatus_t outcome, const char* purpose) {
                          YOKE_LATE(cusparseGetErrorString)(outcome));
 }
 
+/// In either direction, in the order of the stream. The host's array is free for other use on return.
+template <class T>
+void copy(const T* from, const std::size_t count, T* to, cudaStream_t stream) {
+  check_cuda(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream), "copy an array");
+  check_cuda(cudaStreamSynchronize(stream), "finish a copy");
+}
+
 double best_product_seconds(const DeviceSystem& system) {
   constexpr int batches = 4;
   constexpr int products_per_batch = 10;
@@ -66,10 +73,10 @@ DeviceSystem::DeviceSystem(const Problem& problem, const Libraries& libraries, c
 void DeviceSystem::upload(const Problem& problem) {
   const CsrView& a = problem.a;
   const Buffer<Index> row_start = narrow_row_starts(a);
-  row_start_ = allocate<Index>(row_start.size());
-  column_ = allocate<Index>(a.entries());
-  value_ = allocate<double>(a.entries());
-  vectors_ = allocate<double>(4 * stride_);
+  row_start_ = allocate_on_device<Index>(row_start.size());
+  column_ = allocate_on_device<Index>(a.entries());
+  value_ = allocate_on_device<double>(a.entries());
+  vectors_ = allocate_on_device<double>(4 * stride_);
   check_cuda(cudaMemsetAsync(x(), 0, 4 * stride_ * sizeof(double), stream()), "clear the vectors");
   copy(row_start.data(), row_start.size(), row_start_.get(), stream());
   copy(a.column, a.entries(), column_.get(), stream());
@@ -98,7 +105,7 @@ void DeviceSystem::prepare_product(const Offset entries) {
       YOKE_LATE(cusparseSpMV_bufferSize)(libraries_.sparse.get(), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a_.get(),
                                          p_.get(), &zero, q_.get(), CUDA_R_64F, algorithm_, &workspace_bytes),
       "size its workspace");
-  workspace_ = allocate<char>(std::max<std::size_t>(workspace_bytes, 1));
+  workspace_ = allocate_on_device<char>(std::max<std::size_t>(workspace_bytes, 1));
   bytes_ += static_cast<std::int64_t>(workspace_bytes);
 #if CUSPARSE_VERSION >= 12300  // CUDA 12.4
   const cusparseStatus_t outcome =
@@ -116,6 +123,8 @@ void DeviceSystem::multiply() const {
 }
 
 void DeviceSystem::wait() const { check_cuda(cudaStreamSynchronize(stream()), "finish a peer's work"); }
+
+void DeviceSystem::copy_solution(double* host_x) const { copy(x(), rows_, host_x, stream()); }
 
 cusparseSpMVAlg_t fastest_algorithm(const Problem& problem, const Libraries& libraries) {
   const double first = best_product_seconds(DeviceSystem(problem, libraries, CUSPARSE_SPMV_CSR_ALG1));

@@ -8,8 +8,8 @@
 #include <string>
 
 #include "bench/cuda/late_binding.hpp"
-#include "bench/cuda/resources.hpp"
 #include "bench/pass.hpp"
+#include "machine/cuda_handles.hpp"
 
 namespace yoke::bench::cuda {
 
@@ -37,7 +37,7 @@ class DeviceSystem {
   /// Enqueues q = A p.
   void multiply() const;
   void wait() const;
-  void copy_solution(double* host_x) const { copy(x(), rows_, host_x, stream()); }
+  void copy_solution(double* host_x) const;
 
   Index rows() const { return rows_; }
   double* x() const { return vectors_.get(); }

@@ -100,7 +100,7 @@ FusedVectors::FusedVectors(const CgVectors& vectors, cudaStream_t stream)
     : vectors_(vectors),
       stream_(stream),
       blocks_(std::min(resident_blocks(), (pairs_in(vectors) + block_threads - 1) / block_threads)),
-      sums_(allocate<double>(2 * blocks_ + 2)) {
+      sums_(allocate_on_device<double>(2 * blocks_ + 2)) {
   form_first_r_dot_r<<<blocks_, block_threads, 0, stream_>>>(pairs_in(vectors_), as_pairs(vectors_.r),
                                                              sums_in(sums_.get(), blocks_));
   check_cuda(cudaGetLastError(), "launch the first dot product");

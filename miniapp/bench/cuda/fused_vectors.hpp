@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/index.hpp"
-#include "bench/cuda/resources.hpp"
+#include "machine/cuda_handles.hpp"
 
 namespace yoke::bench::cuda {
 

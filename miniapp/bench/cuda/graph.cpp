@@ -16,10 +16,8 @@ class GraphCg final : public PeerCg {
       : system_(problem, libraries, algorithm),
         vectors_({system_.rows(), system_.x(), system_.r(), system_.p(), system_.q()}, system_.stream()) {
     system_.multiply();  // Whatever cuSPARSE does on a first call stays out of the graph.
-    cudaGraphExec_t executable = nullptr;
-    check_cuda(cudaGraphInstantiateWithFlags(&executable, capture().get(), 0), "instantiate a graph");
-    graph_.reset(executable);
-    check_cuda(cudaGraphUpload(executable, system_.stream()), "upload a graph");
+    graph_ = capture_graph(system_.stream(), [this] { enqueue(iterations_per_graph); });
+    check_cuda(cudaGraphUpload(graph_.get(), system_.stream()), "upload a graph");
     system_.wait();
   }
 
@@ -39,8 +37,6 @@ class GraphCg final : public PeerCg {
   }
 
  private:
-  using Graph = Owned<cudaGraph_t, cudaGraphDestroy>;
-
   void enqueue(const std::int64_t iterations) const {
     for (std::int64_t k = 0; k < iterations; ++k) {
       system_.multiply();
@@ -48,24 +44,9 @@ class GraphCg final : public PeerCg {
     }
   }
 
-  Graph capture() const {
-    cudaGraph_t graph = nullptr;
-    check_cuda(cudaStreamBeginCapture(system_.stream(), cudaStreamCaptureModeRelaxed), "begin a graph");
-    try {
-      enqueue(iterations_per_graph);
-    } catch (...) {
-      // An open capture would fail every later contender.
-      if (cudaStreamEndCapture(system_.stream(), &graph) == cudaSuccess) cudaGraphDestroy(graph);
-      cudaGetLastError();
-      throw;
-    }
-    check_cuda(cudaStreamEndCapture(system_.stream(), &graph), "end a graph");
-    return Graph(graph);
-  }
-
   DeviceSystem system_;
   FusedVectors vectors_;
-  Owned<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
+  OwnedGraph graph_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "machine/runtime.hpp"
 #ifdef YOKE_PROBE_CUDA
+#include "machine/cuda_check.hpp"
 #include "machine/probe/cuda/measurements.hpp"
 #endif
 

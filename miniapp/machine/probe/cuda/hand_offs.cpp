@@ -140,14 +140,8 @@ double time_queued(const Stream& stream, const int repeats, const Enqueue& enque
   });
 }
 
-Owned<cudaEvent_t, destroy_event> untimed_event() {
-  cudaEvent_t event = nullptr;
-  check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "make an event");
-  return Owned<cudaEvent_t, destroy_event>(event);
-}
-
 double time_event_wait() {
-  const auto event = untimed_event();
+  const OwnedEvent event = make_event(cudaEventDisableTiming);
   const Stream stream;
   return median_of([&] {
     const Stopwatch watch;
@@ -158,7 +152,7 @@ double time_event_wait() {
 }
 
 double time_event_between_streams() {
-  const auto event = untimed_event();
+  const OwnedEvent event = make_event(cudaEventDisableTiming);
   const std::array<Stream, 2> streams;
   const auto hand_over = [&](const Stream& from, const Stream& to) {
     check_cuda(cudaEventRecord(event.get(), from.get()), "record an event");

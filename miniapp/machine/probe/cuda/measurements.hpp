@@ -5,18 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "machine/cuda_check.hpp"
 #include "machine/probe/instruments.hpp"
 
 namespace yoke::probe {
-
-inline int device_attribute(const cudaDeviceAttr attribute) {
-  int device = 0;
-  int value = 0;
-  check_cuda(cudaGetDevice(&device), "name the GPU in use");
-  check_cuda(cudaDeviceGetAttribute(&value, attribute, device), "describe the GPU");
-  return value;
-}
 
 Point measure_gpu_bandwidth();
 double time_transfer(Route route, Direction direction, std::int64_t bytes);

@@ -11,11 +11,7 @@ namespace yoke::probe {
 
 // Not Kokkos's allocations, whose header would put every array across a page boundary.
 
-inline std::shared_ptr<void> device_memory(const std::size_t bytes) {
-  void* memory = nullptr;
-  check_cuda(cudaMalloc(&memory, bytes), "allocate GPU memory");
-  return {memory, cudaFree};
-}
+inline std::shared_ptr<void> device_memory(const std::size_t bytes) { return allocate_on_device<char>(bytes); }
 
 /// Aligned to a cache line at least. Under unified addressing its address is the same on the GPU.
 inline std::shared_ptr<void> memory_in(const Place place, const std::size_t bytes) {
