@@ -69,7 +69,7 @@ Blueprint for_given_fraction(const Drafter& drafter) {
   if (why_driver_cannot_run(*options.driver, options, /*uses_gpu=*/true, /*uses_cpu=*/true) != nullptr) {
     throw UnsupportedError(
         fmt::format("gpu_fraction 1 needs {} bytes of GPU memory, but there is room for {}", need, room),
-        "turn streaming on, or leave driver and gpu_fraction out");
+        std::string(streams ? "" : "turn streaming on, or ") + "leave driver and gpu_fraction out");
   }
   const double share = share_of_entries(plan) * static_cast<double>(room) / static_cast<double>(need);
   plan = {};

@@ -33,6 +33,12 @@ TEST_F(UnderACap, ADriverThatCannotSplitIsRefusedForTheMemoryThatItLacks) {
   }
 }
 
+TEST_F(UnderACap, StreamingIsAdvisedOnlyWhereItIsOff) {
+  const std::string hopeless = "gpu_fraction=1 driver=queued gpu_memory=1B streaming=";
+  EXPECT_TRUE(mentions(refusal<UnsupportedError>(a, hopeless + "off"), "fix: turn streaming on"));
+  EXPECT_TRUE(mentions(refusal<UnsupportedError>(a, hopeless + "on"), "fix: leave driver"));
+}
+
 TEST_F(UnderACap, StreamingReadsTheRestFromHostMemory) {
   for (const char* how : {"gpu_fraction=1", "gpu_fraction=1 driver=queued", "gpu_fraction=0.8 memory=mapped",
                           "gpu_fraction=0.8 memory=explicit"}) {
