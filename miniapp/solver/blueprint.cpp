@@ -6,9 +6,11 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "kernels/cpu_product.hpp"
 #include "matrix/host_memory.hpp"
 #include "solver/choice_names.hpp"
 #include "solver/drafter.hpp"
+#include "solver/presets.hpp"
 #include "solver/rates.hpp"
 
 namespace yoke {
@@ -31,12 +33,6 @@ Blueprint shrink_to_fit(const Drafter& drafter, double share, const std::int64_t
     if (plan.gpu_bytes <= room) return plan;
     share = share_of_entries(plan) * static_cast<double>(room) / static_cast<double>(plan.gpu_bytes) - margin;
   }
-}
-
-/// An estimate, before the format is built: an index serves every entry, or a piece of like rows.
-double cpu_bytes_per_entry(const Format format) {
-  if (format == Format::triangle) return 4.7;
-  return format == Format::sliced ? 10.0 : 12.0;
 }
 
 void check_host_fit(const Blueprint& plan) {
@@ -69,10 +65,11 @@ Blueprint for_given_fraction(const Drafter& drafter) {
   if (plan.gpu_bytes <= room) return plan;
 
   const std::int64_t need = plan.gpu_bytes;
-  if (options.driver == Driver::queued) {
+  // A driver that cannot run a split has no smaller fraction to offer.
+  if (why_driver_cannot_run(*options.driver, options, /*uses_gpu=*/true, /*uses_cpu=*/true) != nullptr) {
     throw UnsupportedError(
         fmt::format("gpu_fraction 1 needs {} bytes of GPU memory, but there is room for {}", need, room),
-        "turn streaming on, or leave driver and gpu_fraction out");
+        std::string(streams ? "" : "turn streaming on, or ") + "leave driver and gpu_fraction out");
   }
   const double share = share_of_entries(plan) * static_cast<double>(room) / static_cast<double>(need);
   plan = {};
@@ -91,7 +88,8 @@ SplitProblem describe_problem(const Drafter& drafter, const Blueprint& alone, co
   SplitProblem problem;
   problem.rows = drafter.matrix().rows;
   problem.cpu_matrix_bytes = cpu_bytes_per_entry(drafter.cpu_format_alone()) * entries;
-  problem.gpu_matrix_bytes = alone.gpu_slices ? static_cast<double>(alone.gpu_slices->resident.bytes) : 12.0 * entries;
+  problem.gpu_matrix_bytes =
+      alone.gpu_slices ? static_cast<double>(alone.gpu_slices->resident.bytes) : csr_bytes_per_entry * entries;
   problem.gpu_vector_bytes = static_cast<double>(alone.gpu_bytes) - problem.gpu_matrix_bytes;
   problem.gpu_room = static_cast<double>(room);
   problem.halo_entries = 2.0 * drafter.halo();
