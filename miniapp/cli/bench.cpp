@@ -31,14 +31,6 @@ namespace {
 
 constexpr int default_repeats = 5;
 
-int count_given_as(const Arguments& arguments, const std::string& flag, const std::int64_t otherwise) {
-  constexpr std::int64_t most = 1'000'000'000;
-  const std::string text = arguments.maybe(flag).value_or(std::to_string(otherwise));
-  const std::int64_t count = integer_from_text(text).value_or(0);
-  if (count >= 1 && count <= most) return static_cast<int>(count);
-  throw InputError(fmt::format("{} is '{}', not a whole number from 1 to {}", flag, text, most));
-}
-
 bench::Lineup lineup_from(const Arguments& arguments) {
   bench::LineupRequest request;
   request.contenders = arguments.maybe("--contenders").value_or(request.contenders);

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/report_options.hpp"
+#include "preempt/sections.hpp"
 #include "solver/option_text.hpp"
 
 namespace yoke::cli {
@@ -91,18 +92,18 @@ ReportOptions report_options(const Arguments& arguments) {
 
 void show_report(const std::vector<std::string>& folders, const std::string& output, const ReportOptions& options) {
   if (options.figures) tell("Drawing the report");
-  print(write_report(folders, output, options));
+  print(write_report(folders, output, options, preempt::report_trials));
   print("\nThe whole report: " + (std::filesystem::path(output) / "report.html").string() + " (or report.txt)\n");
 }
 
 Command report_command() {
-  Command command{
-      "report",
-      "Make tables and figures from one or more machines' results",
-      {positional("DIR", "An output folder of yoke run, or one that holds a profile.json", Count::at_least_once),
-       option("--output", "DIR", "Where to write (default: the one DIR, or results/comparison)")},
-      {"yoke report results/paper", "yoke report results/h100 results/gh200 --output results/both"},
-      report};
+  Command command{"report",
+                  "Make tables and figures from one or more machines' results",
+                  {positional("DIR", "An output folder of yoke run or yoke preempt, or one that holds a profile.json",
+                              Count::at_least_once),
+                   option("--output", "DIR", "Where to write (default: the one DIR, or results/comparison)")},
+                  {"yoke report results/paper", "yoke report results/h100 results/gh200 --output results/both"},
+                  report};
   add_report_options(command);
   return command;
 }

@@ -1,5 +1,6 @@
 #include "cli/solver_options.hpp"
 
+#include <fmt/core.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "base/errors.hpp"
 #include "machine/node.hpp"
 #include "solver/option_table.hpp"
+#include "solver/option_text.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -52,6 +54,14 @@ void use_threads(const Options& options) {
     // OpenMP ignores a container's CPU quota, and threads that spin beyond it starve the ones with work.
     omp_set_num_threads(std::min(omp_get_max_threads(), describe_cpu().allowed_cores()));
   }
+}
+
+int count_given_as(const Arguments& arguments, const std::string& flag, const std::int64_t otherwise) {
+  constexpr std::int64_t most = 1'000'000'000;
+  const std::string text = arguments.maybe(flag).value_or(std::to_string(otherwise));
+  const std::int64_t count = integer_from_text(text).value_or(0);
+  if (count >= 1 && count <= most) return static_cast<int>(count);
+  throw InputError(fmt::format("{} is '{}', not a whole number from 1 to {}", flag, text, most));
 }
 
 }  // namespace yoke::cli

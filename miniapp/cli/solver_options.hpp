@@ -20,4 +20,7 @@ Options solver_options(const Arguments& arguments);
 /// OMP_NUM_THREADS, or else the cores that the affinity and the cgroup allow.
 void use_threads(const Options& options);
 
+/// The value of one of a command's own options, a whole number from 1 up. Throws InputError.
+int count_given_as(const Arguments& arguments, const std::string& flag, std::int64_t otherwise);
+
 }  // namespace yoke::cli

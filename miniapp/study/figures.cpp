@@ -22,9 +22,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<const char*, 11> figure_names = {
+constexpr std::array<const char*, 12> figure_names = {
     "heat-map", "memory-modes", "bandwidth-bound",   "time-breakdown", "migration", "gpu-memory",
-    "model",    "scaling",      "predicted-scaling", "transfers",      "overlap"};
+    "model",    "scaling",      "predicted-scaling", "transfers",      "overlap",   "preemption"};
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing in yoke changes the environment.

@@ -73,6 +73,13 @@ nlohmann::ordered_json read_json_file(const std::string& path) {
   return object;
 }
 
+void require_version(const nlohmann::ordered_json& record, const int version) {
+  if (record.at("version") == version) return;
+  throw InputError(
+      "this has version " + json_line(record.at("version")) + ", and this yoke reads " + std::to_string(version),
+      "use the yoke that wrote it, or a newer one");
+}
+
 JsonLinesWriter::JsonLinesWriter(std::string path) : path_(std::move(path)) {
   constexpr mode_t readable_and_writable = 0666;  // The umask narrows it.
   descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, readable_and_writable);

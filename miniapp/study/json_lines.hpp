@@ -22,6 +22,9 @@ LinesRead read_json_lines(const std::string& path, const std::function<void(cons
 /// A file that holds one object. Throws InputError.
 nlohmann::ordered_json read_json_file(const std::string& path);
 
+/// Throws InputError unless the object has this `version`.
+void require_version(const nlohmann::ordered_json& record, int version);
+
 /// The only writer of such a file, for as long as it lives.
 class JsonLinesWriter {
  public:

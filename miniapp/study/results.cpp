@@ -24,12 +24,6 @@ std::string text_of(const Json& value) {
   return value.is_string() ? value.get<std::string>() : json_line(value);
 }
 
-void require_version(const Json& record, const int version) {
-  if (record.at("version") == version) return;
-  throw InputError(fmt::format("this has version {}, and this yoke reads {}", text_of(record.at("version")), version),
-                   "use the yoke that wrote it, or a newer one");
-}
-
 Seconds seconds_from(const Json& record) {
   const auto read = [&](const char* key, const double otherwise) {
     const double seconds = record.value(key, otherwise);

@@ -266,24 +266,39 @@ Json machine_record(const Analysis& machine) {
 }
 
 /// Nested objects give dotted columns. Arrays, such as the residual history, are left out.
-void add_fields(const Json& record, Csv& csv) {
-  const auto add = [&](const std::string& column, const Json& value) {
-    if (value.is_string()) csv.add_text(column, value.get<std::string>());
-    if (value.is_number() || value.is_boolean()) csv.add_literal(column, value.dump());
-  };
+void add_fields(const Json& record, Csv& csv, const std::string& prefix = "") {
   for (const auto& item : record.items()) {
-    if (item.value().is_object()) {
-      for (const auto& inner : item.value().items()) add(item.key() + "." + inner.key(), inner.value());
-    } else {
-      add(item.key(), item.value());
-    }
+    const Json& value = item.value();
+    if (value.is_object()) add_fields(value, csv, prefix + item.key() + ".");
+    if (value.is_string()) csv.add_text(prefix + item.key(), value.get<std::string>());
+    if (value.is_number() || value.is_boolean()) csv.add_literal(prefix + item.key(), value.dump());
   }
+}
+
+/// Adds `tables` to a folder's record, and to the sheets along with the folder's passes.
+Json with_tables(Json record, const Json& tables, const std::filesystem::path& folder,
+                 std::map<std::string, Csv>& sheets) {
+  const auto add_row = [&](Csv& sheet, const Json& row) {
+    sheet.start_row();
+    sheet.add_text("machine", record.at("name").get<std::string>());
+    sheet.add_text("device", record.at("device").get<std::string>());
+    add_fields(row, sheet);
+  };
+  read_json_lines(folder / results_file, [&](const Json& pass) { add_row(sheets["results.csv"], pass); });
+  for (const auto& table : tables.items()) {
+    Csv& sheet = sheets["tables/" + table.key() + ".csv"];
+    for (const Json& row : table.value()) add_row(sheet, row);
+  }
+  record.update(tables);
+  return record;
 }
 
 }  // namespace
 
 std::map<std::string, std::string> data_files(const std::vector<Analysis>& machines, const Scaling& scaling,
-                                              const std::vector<NamedProfile>& profiles, const double bandwidth_ratio) {
+                                              const std::vector<NamedProfile>& profiles,
+                                              const std::vector<Supplement>& supplements,
+                                              const double bandwidth_ratio) {
   Json summary{
       {"version", summary_version},
       {"competitive_slowdown", competitive_slowdown},
@@ -299,22 +314,11 @@ std::map<std::string, std::string> data_files(const std::vector<Analysis>& machi
   }
   std::map<std::string, Csv> sheets;
   for (const Analysis& machine : machines) {
-    Json record = machine_record(machine);
-    const auto add_row = [&](Csv& sheet, const Json& row) {
-      sheet.start_row();
-      sheet.add_text("machine", machine.results().name);
-      sheet.add_text("device", record.at("device").get<std::string>());
-      add_fields(row, sheet);
-    };
-    read_json_lines(std::filesystem::path(machine.results().folder) / results_file,
-                    [&](const Json& pass) { add_row(sheets["results.csv"], pass); });
-    const Json tables = table_records(machine, scaling);
-    for (const auto& table : tables.items()) {
-      Csv& sheet = sheets["tables/" + table.key() + ".csv"];
-      for (const Json& row : table.value()) add_row(sheet, row);
-    }
-    record.update(tables);
-    summary["machines"].push_back(std::move(record));
+    summary["machines"].push_back(
+        with_tables(machine_record(machine), table_records(machine, scaling), machine.results().folder, sheets));
+  }
+  for (const Supplement& supplement : supplements) {
+    summary[supplement.kind].push_back(with_tables(supplement.about, supplement.tables, supplement.folder, sheets));
   }
   std::map<std::string, std::string> files;
   files["summary.json"] = summary.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -9,6 +9,7 @@
 #include "study/analysis.hpp"
 #include "study/profiles.hpp"
 #include "study/scaling.hpp"
+#include "study/supplement.hpp"
 
 namespace yoke {
 
@@ -16,6 +17,7 @@ inline constexpr int summary_version = 1;
 
 /// The content of each file, by its path within the report's folder. It reads each machine's results.jsonl again.
 std::map<std::string, std::string> data_files(const std::vector<Analysis>& machines, const Scaling& scaling,
-                                              const std::vector<NamedProfile>& profiles, double bandwidth_ratio);
+                                              const std::vector<NamedProfile>& profiles,
+                                              const std::vector<Supplement>& supplements, double bandwidth_ratio);
 
 }  // namespace yoke

@@ -1,0 +1,72 @@
+"""yoke preempt from its options to its report."""
+
+import csv
+import signal
+import time
+import unittest
+
+from support import YokeTest, strict_json, tridiagonal
+
+SMALL = ["--deadlines", 3, "--passes", 1, "--arrivals", 1, "--period", 400, "--length", 50, "--no-figures"]
+
+
+class Command(YokeTest):
+    def trials(self):
+        return [strict_json(line) for line in (self.folder / "out/results.jsonl").read_text().splitlines()]
+
+    def test_every_policy_is_recorded_and_reported(self):
+        matrices = ["gen:poisson2d,n=24", "--second", "gen:poisson2d,n=6"]
+        run = self.yoke("preempt", *matrices, "--tiles", 50, "--limits", "15,1e5", "--output", "out", *SMALL)
+        self.assertRegex(run.stdout, r"100000 µs: \w+.* is cheapest")
+        trials = self.trials()
+        policies = ["drain", "switch", "flush", "collaborative", "collaborative", "wait", "priority"]
+        self.assertEqual([t["preempt"]["policy"] for t in trials if t["pass"] == 1], [*policies, "first-come", *policies])
+        for trial in trials:
+            self.assertTrue(trial["preempt"]["identical"])
+            self.assertEqual((trial["rows"], trial["nonzeros"]), (576, 5 * 576 - 4 * 24))
+        # CG needs about two iterations for each point of a side.
+        self.assertLess(trials[-1]["true_relative_residual"], 1e-7)
+
+        (summary,) = strict_json((self.folder / "out/summary.json").read_text())["preemption"]
+        self.assertEqual(len(summary["deadlines"]), 7)
+        self.assertGreaterEqual(min(row["deadlines"] for row in summary["deadlines"]), 3)
+        self.assertEqual(summary["device"] == "emulated", "not GPU times" in " ".join(run.stdout.split()))
+        with (self.folder / "out/results.csv").open() as sheet:
+            self.assertEqual(len(list(csv.DictReader(sheet))), len(trials))
+
+        self.refused("preempt", *matrices, "--output", "out", saying=r"^out: error: .*already holds a results\.jsonl")
+        self.assertEqual(self.trials(), trials)
+
+    def test_ctrl_c_keeps_what_is_recorded(self):
+        endless = ["--passes", 1e5, "--deadlines", 1e5, "--second", "none", "--output", "out"]
+        process = self.start("preempt", "gen:poisson2d,n=16", *endless)
+        results = self.folder / "out/results.jsonl"
+        while process.poll() is None and not (results.exists() and results.stat().st_size):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(60), -signal.SIGINT)
+        self.assertIn("What a deadline costs", self.yoke("report", "out", "--no-figures").stdout)
+
+    def test_bad_options(self):
+        for option, value, saying in [
+            ("--tiles", "2,20us", "--tiles has '20us', not a number"),
+            ("--tiles", "2,,20", "--tiles has '', not a number"),
+            ("--limits", "15,15", "--limits has '15' twice"),
+            ("--policies", "drian", "did you mean drain"),
+            ("--share", "50", "write 0.5 for half"),
+            ("--length", "1000", "more than 90% of its period"),
+            ("--deadlines", "0", "--deadlines is '0'"),
+        ]:
+            self.refused("preempt", option, value, saying=saying)
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_bad_matrices(self):
+        lopsided = self.write_matrix({**tridiagonal(9, 4), (9, 1): 1})
+        self.refused("preempt", lopsided, "--second", "none", *SMALL, saying=r"^a\.mtx: error: .*symmetric")
+        self.refused("preempt", "gen:poisson2d,n=8", "--second", lopsided, *SMALL, saying=r"^a\.mtx: error: .*symmetric")
+        negative = self.write_matrix(tridiagonal(9, -4))
+        self.refused("preempt", negative, "--second", "none", *SMALL, saying="not_positive_definite", code=1)
+
+
+if __name__ == "__main__":
+    unittest.main()
