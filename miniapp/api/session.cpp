@@ -9,6 +9,7 @@
 #include "api/on_host.hpp"
 #include "base/errors.hpp"
 #include "solver/option_table.hpp"
+#include "solver/rank_matrix.hpp"
 #include "solver/record.hpp"
 
 namespace yoke {
@@ -30,21 +31,22 @@ Options read_settings(const std::string_view text) {
 }
 
 /// The caller's arrays stay as they are, so the border is cut from a copy.
-RankMatrix block_and_border(const CsrView& a, const Communicator& ranks) {
-  return cut_border({a.rows,
-                     a.columns,
-                     {a.row_start, a.row_start + a.rows + 1},
-                     {a.column, a.column + a.entries()},
-                     {a.value, a.value + a.entries()}},
-                    ranks);
+Csr copy_of(const CsrView& a) {
+  return {a.rows,
+          a.columns,
+          {a.row_start, a.row_start + a.rows + 1},
+          {a.column, a.column + a.entries()},
+          {a.value, a.value + a.entries()}};
 }
 
-Solver set_up(const Pattern& pattern, const double* value, const Options& options, const Communicator& ranks) {
+Solver set_up(const Pattern& pattern, const double* value, const Options& options, const Communicator& ranks,
+              std::shared_ptr<const RowMoves>& moves) {
   OnHost given(value, pattern.given_entries());
   Buffer<double> storage;
   const CsrView rows = pattern.with_values(given.data(), storage);
   if (ranks.is_alone()) return {rows, options};
-  const RankMatrix a = block_and_border(rows, ranks);
+  const RankMatrix a = make_rank_matrix(copy_of(rows), options, ranks);
+  moves = a.border.moves;
   return {a.block.view(), options, a.border};
 }
 
@@ -54,7 +56,7 @@ Session::Session(const yoke_matrix& matrix, const std::string_view settings, con
     : Session(matrix, read_settings(settings), ranks) {}
 
 Session::Session(const yoke_matrix& matrix, const Options& options, const Communicator& ranks)
-    : ranks_(ranks), pattern_(matrix, ranks), solver_(set_up(pattern_, matrix.value, options, ranks)) {}
+    : ranks_(ranks), pattern_(matrix, ranks), solver_(set_up(pattern_, matrix.value, options, ranks, moves_)) {}
 
 void Session::together(const std::function<void()>& call) const {
   refuse_while_solving();  // before the other ranks hear of it: they are still iterating
@@ -75,7 +77,7 @@ void Session::update_values(const std::int64_t entries, const double* value) {
   Buffer<double> storage;
   const CsrView rows = pattern_.with_values(given.data(), storage);
   if (ranks_.is_alone()) return solver_.update_values(rows);
-  const RankMatrix a = block_and_border(rows, ranks_);
+  const RankMatrix a = cut_border(copy_of(rows), ranks_, moves_);
   solver_.update_values(a.block.view(), a.border);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,7 @@ class Session {
 
   Communicator ranks_;
   Pattern pattern_;
+  std::shared_ptr<const RowMoves> moves_;  ///< set while the solver is made
   Solver solver_;
   Monitor monitor_;
   bool is_solving_ = false;

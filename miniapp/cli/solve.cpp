@@ -22,6 +22,7 @@
 #include "matrix/multiply.hpp"
 #include "ranks/rows.hpp"
 #include "solver/option_table.hpp"
+#include "solver/rank_matrix.hpp"
 #include "solver/record.hpp"
 #include "solver/solver.hpp"
 
@@ -68,7 +69,7 @@ Solver set_up(const std::string& matrix, Csr&& loaded, const Options& options, c
   ranks.meet();  // An earlier failure on another rank is not the matrix's.
   try {
     RankMatrix a;
-    ranks.together([&] { a = cut_border(std::move(loaded), ranks); });
+    ranks.together([&] { a = make_rank_matrix(std::move(loaded), options, ranks); });
     return {a.block.view(), options, a.border};
   } catch (const InputError& error) {
     // check_options() has passed, so the fault is the matrix's, and the solver does not know its name.

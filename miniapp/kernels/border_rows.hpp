@@ -1,6 +1,6 @@
 #pragma once
 
-// The work on a side's entries in other ranks' columns, for any share of it on either processor.
+// The work on the GPU's entries in other ranks' columns, for any share of it. The CPU packs its halo the same way.
 
 #include "kernels/vector_phases.hpp"
 #include "machine/gpu_queue.hpp"
@@ -14,7 +14,7 @@ struct PackList {
   const Index* slot = nullptr;  ///< in the outgoing messages
 };
 
-/// A side's rows that read ghosts, as CSR. Their product y stays apart from q, so no format needs to know of it.
+/// The rows that read ghosts, as CSR. Their product y stays apart from q, so no format needs to know of it.
 struct BorderRows {
   Index count = 0;
   const Index* row = nullptr;

@@ -1,4 +1,15 @@
-yoke_add_library(ranks border.cpp communicator.cpp cores.cpp reading.cpp rows.cpp)
+yoke_add_library(ranks
+  bisection.cpp
+  border.cpp
+  clusters.cpp
+  communicator.cpp
+  cores.cpp
+  group_graph.cpp
+  halo.cpp
+  long_axis.cpp
+  reading.cpp
+  row_moves.cpp
+  rows.cpp)
 target_link_libraries(yoke_ranks PUBLIC yoke::matrix PRIVATE yoke::node fmt::fmt)
 set_target_properties(yoke_ranks PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(MPI_CXX_FOUND)

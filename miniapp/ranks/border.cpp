@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/stopwatch.hpp"
 #include "matrix/entry_hash.hpp"
 #include "matrix/symmetry.hpp"
 #include "ranks/rows.hpp"
@@ -62,17 +63,13 @@ void move_to_border(Csr& a, const Range own, Border& border) {
 }
 
 void number_ghosts(Border& border) {
-  Buffer<Index>& column = border.entries.column;
-  Buffer<Index> sorted = column;
-  std::sort(sorted.begin(), sorted.end());
-  border.ghosts.assign(sorted.begin(), std::unique(sorted.begin(), sorted.end()));
-  const auto place_of = [&ghosts = border.ghosts](const Offset row) {
-    return static_cast<Index>(std::lower_bound(ghosts.begin(), ghosts.end(), row) - ghosts.begin());
-  };
+  Csr& a = border.entries;
+  const LocalNumbers local_row(a.column.data(), a.entries(), border.first_row, border.ranks);
+  border.halo = local_row.halo();
+  a.columns = static_cast<Index>(border.halo.ghosts.size());
+  const Index own_rows = local_row.size() - a.columns;
 #pragma omp parallel for schedule(static)
-  for (Offset k = 0; k < border.entries.entries(); ++k) column[k] = place_of(column[k]);
-  border.entries.columns = static_cast<Index>(border.ghosts.size());
-  for (const Offset first : border.first_row) border.ghost_start.push_back(place_of(first));
+  for (Index& column : a.column) column = local_row(column) - own_rows;
 }
 
 /// Calls `visit(row, column, value)` in the numbering of the whole matrix.
@@ -82,17 +79,18 @@ void for_each_entry(const Border& border, const Visit& visit) {
   const Index offset = border.offset();
   for (Index i = 0; i < a.rows; ++i) {
     for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k) {
-      visit(offset + border.rows[i], border.ghosts[a.column[k]], a.value[k]);
+      visit(offset + border.rows[i], border.halo.ghosts[a.column[k]], a.value[k]);
     }
   }
 }
 
 double border_value(const Border& border, const Index row, const Index column) {
   const auto i = std::lower_bound(border.rows.begin(), border.rows.end(), row - border.offset());
-  const auto j = std::lower_bound(border.ghosts.begin(), border.ghosts.end(), column);
-  if (i == border.rows.end() || *i != row - border.offset() || j == border.ghosts.end() || *j != column) return 0.0;
+  const auto j = std::lower_bound(border.halo.ghosts.begin(), border.halo.ghosts.end(), column);
+  if (i == border.rows.end() || *i != row - border.offset() || j == border.halo.ghosts.end() || *j != column)
+    return 0.0;
   return value_at(border.entries.view(), static_cast<Index>(i - border.rows.begin()),
-                  static_cast<Index>(j - border.ghosts.begin()));
+                  static_cast<Index>(j - border.halo.ghosts.begin()));
 }
 
 /// Sends each entry to the rank that holds its mirror image.
@@ -100,6 +98,7 @@ void compare_with_mirrors(const CsrView& block, const Border& border) {
   struct Question {
     Index row;
     Index column;
+    Index callers_row;
     double value;
     double root_of_diagonal;
   };
@@ -108,7 +107,7 @@ void compare_with_mirrors(const CsrView& block, const Border& border) {
   };
   std::vector<Question> questions;
   for_each_entry(border, [&](const Index row, const Index column, const double value) {
-    questions.push_back({row, column, value, root_of_diagonal(row)});
+    questions.push_back({row, column, border.callers_row(row - border.offset()), value, root_of_diagonal(row)});
   });
   std::sort(questions.begin(), questions.end(), [](const Question& left, const Question& right) {
     return std::tie(left.column, left.row) < std::tie(right.column, right.row);
@@ -121,26 +120,25 @@ void compare_with_mirrors(const CsrView& block, const Border& border) {
   for (const Question& asked : border.ranks.deal(questions.data(), start).first) {
     const double own = border_value(border, asked.column, asked.row);
     if (agree_within_rounding(own, asked.value, asked.root_of_diagonal * root_of_diagonal(asked.column))) continue;
-    refuse_asymmetry({Symmetry::Kind::none, asked.column, asked.row, own, asked.value});
+    refuse_asymmetry({Symmetry::Kind::none, border.callers_row(asked.column - border.offset()), asked.callers_row, own,
+                      asked.value});
   }
   border.ranks.meet();
 }
 
 }  // namespace
 
-RankMatrix cut_border(Csr rows, const Communicator& ranks) {
-  RankMatrix matrix{std::move(rows), {}};
-  if (ranks.is_alone()) return matrix;
+RankMatrix cut_border(Csr rows, const Communicator& ranks, std::shared_ptr<const RowMoves> moves) {
+  if (ranks.is_alone()) return {std::move(rows), {}};
+  const Stopwatch watch;
+  RankMatrix matrix{moves ? moves->to_owners(std::move(rows)) : std::move(rows), {}};
   Border& border = matrix.border;
   border.ranks = ranks;
+  border.moves = std::move(moves);
   border.first_row = first_rows(matrix.block.rows, ranks);
-  require_square(border.first_row.back(), matrix.block.columns);
-
-  const Index offset = border.offset();
-  move_to_border(matrix.block, {offset, offset + matrix.block.rows}, border);
+  move_to_border(matrix.block, {border.offset(), border.offset() + matrix.block.rows}, border);
   number_ghosts(border);
-  std::tie(border.sent, border.sent_start) = ranks.deal(border.ghosts.data(), border.ghost_start);
-  for (Index& row : border.sent) row -= offset;
+  border.seconds = watch.seconds();
   return matrix;
 }
 
@@ -149,7 +147,8 @@ void check_border(const CsrView& block, const Border& border) {
   std::uint64_t difference = 0;
   for_each_entry(border, [&](const Index row, const Index column, const double value) {
     if (!std::isfinite(value)) {
-      throw InputError(fmt::format("the matrix's row {} has a value that is NaN or infinite", row + 1));
+      throw InputError(fmt::format("the matrix's row {} has a value that is NaN or infinite",
+                                   border.callers_row(row - border.offset()) + 1));
     }
     if (value == 0.0) return;
     const std::uint64_t hash = entry_hash(std::max(row, column), std::min(row, column), value);

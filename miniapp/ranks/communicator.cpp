@@ -97,6 +97,10 @@ void Communicator::post(const std::vector<Message>& sends, const std::vector<Mes
   if (transport_) transport_->post(sends, receives);
 }
 
+void Communicator::wait_for_receives() const {
+  if (transport_) transport_->wait_for_receives();
+}
+
 void Communicator::wait() const {
   if (transport_) transport_->wait();
 }
@@ -123,6 +127,18 @@ std::array<double, 2> Communicator::sum(const double first, const double second)
   return {values[0], values[1]};
 }
 
+void Communicator::add_up(std::vector<Offset>& counts) const {
+  meet();
+  if (transport_) transport_->add_up(counts);
+}
+
+void Communicator::trade(const std::vector<Message>& sends, const std::vector<Message>& receives) const {
+  if (!transport_ && !sends.empty()) std::memcpy(receives[0].data, sends[0].data, sends[0].bytes);
+  meet();
+  post(sends, receives);
+  wait();
+}
+
 std::string Communicator::first_text(std::string mine) const {
   const std::vector<std::size_t> lengths = gather(mine.size());
   const auto first = std::find_if(lengths.begin(), lengths.end(), [](const std::size_t length) { return length > 0; });
@@ -143,12 +159,7 @@ std::vector<Offset> Communicator::starts_of_arrivals(const std::vector<Offset>& 
 
 void Communicator::deal_bytes(const void* items, const std::vector<Offset>& start, void* arrived,
                               const std::vector<Offset>& arrived_start, const std::size_t item_bytes) const {
-  const std::vector<Message> sends = messages_for(items, start, item_bytes);
-  const std::vector<Message> receives = messages_for(arrived, arrived_start, item_bytes);
-  if (!transport_ && !sends.empty()) std::memcpy(arrived, sends[0].data, sends[0].bytes);
-  meet();
-  post(sends, receives);
-  wait();
+  trade(messages_for(items, start, item_bytes), messages_for(arrived, arrived_start, item_bytes));
 }
 
 std::vector<Message> messages_for(const void* items, const std::vector<Offset>& start, const std::size_t item_bytes) {

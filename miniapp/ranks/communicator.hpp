@@ -36,8 +36,9 @@ class Communicator {
   int node() const { return transport_ ? transport_->node() : 0; }
   bool takes_gpu_memory() const { return transport_ && transport_->takes_gpu_memory(); }
 
-  /// Messages between neighbours, which do not count failures: a rank that owes these must make both calls.
+  /// Messages between neighbours, which do not count failures: a rank that owes these must post and wait.
   void post(const std::vector<Message>& sends, const std::vector<Message>& receives) const;
+  void wait_for_receives() const;
   void wait() const;
 
   // The rest is collective.
@@ -49,6 +50,12 @@ class Communicator {
 
   std::array<double, 2> sum(double first, double second = 0.0) const;
   bool any(const bool mine) const { return sum(mine ? 1.0 : 0.0)[0] > 0.0; }
+
+  /// Replaces each count with its sum over the ranks.
+  void add_up(std::vector<Offset>& counts) const;
+
+  /// Sends and receives messages whose sizes both ends know.
+  void trade(const std::vector<Message>& sends, const std::vector<Message>& receives) const;
 
   /// Each rank's value, on every rank.
   template <class T>

@@ -30,11 +30,13 @@ class Transport {
   virtual bool takes_gpu_memory() const = 0;
 
   virtual void sum(std::array<double, 3>& values) = 0;
+  virtual void add_up(std::vector<std::int64_t>& counts) = 0;
   virtual void all_gather(const void* mine, void* all, std::size_t bytes_each) = 0;
   virtual void all_to_all(const std::int64_t* to_each, std::int64_t* from_each) = 0;
   virtual void broadcast(void* data, std::size_t bytes, int root) = 0;
 
   virtual void post(const std::vector<Message>& sends, const std::vector<Message>& receives) = 0;
+  virtual void wait_for_receives() = 0;
   virtual void wait() = 0;
 };
 

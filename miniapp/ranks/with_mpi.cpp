@@ -67,6 +67,10 @@ class MpiTransport final : public Transport {
     MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, comm_);
   }
 
+  void add_up(std::vector<std::int64_t>& counts) override {
+    MPI_Allreduce(MPI_IN_PLACE, counts.data(), static_cast<int>(counts.size()), MPI_INT64_T, MPI_SUM, comm_);
+  }
+
   void all_gather(const void* mine, void* all, const std::size_t bytes_each) override {
     MPI_Allgather(mine, static_cast<int>(bytes_each), MPI_BYTE, all, static_cast<int>(bytes_each), MPI_BYTE, comm_);
   }
@@ -82,28 +86,36 @@ class MpiTransport final : public Transport {
   void post(const std::vector<Message>& sends, const std::vector<Message>& receives) override {
     for (const Message& message : receives) {
       for_each_piece(message.data, message.bytes, [&](char* piece, const int count) {
-        MPI_Irecv(piece, count, MPI_BYTE, message.rank, 0, comm_, &requests_.emplace_back());
+        MPI_Irecv(piece, count, MPI_BYTE, message.rank, 0, comm_, &receives_.emplace_back());
       });
     }
     for (const Message& message : sends) {
       for_each_piece(message.data, message.bytes, [&](char* piece, const int count) {
-        MPI_Isend(piece, count, MPI_BYTE, message.rank, 0, comm_, &requests_.emplace_back());
+        MPI_Isend(piece, count, MPI_BYTE, message.rank, 0, comm_, &sends_.emplace_back());
       });
     }
   }
 
+  void wait_for_receives() override { wait_for(receives_); }
+
   void wait() override {
-    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    requests_.clear();
+    wait_for(receives_);
+    wait_for(sends_);
   }
 
  private:
+  static void wait_for(std::vector<MPI_Request>& requests) {
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    requests.clear();
+  }
+
   bool owns_mpi_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
   int node_ = 0;
-  std::vector<MPI_Request> requests_;
+  std::vector<MPI_Request> sends_;
+  std::vector<MPI_Request> receives_;
 };
 
 }  // namespace

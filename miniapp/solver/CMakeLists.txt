@@ -9,6 +9,7 @@ yoke_add_library(solver
   across_ranks.cpp
   blueprint.cpp
   border_product.cpp
+  cpu_border.cpp
   diagnosis.cpp
   drafter.cpp
   drivers/cpu_team.cpp
@@ -18,6 +19,7 @@ yoke_add_library(solver
   inspection.cpp
   new_values.cpp
   presets.cpp
+  rank_matrix.cpp
   rates.cpp
   scaling.cpp
   sides.cpp

@@ -53,6 +53,12 @@ void add_side(SideReport& total, const SideReport& side) {
   total.streamed_bytes += side.streamed_bytes;
 }
 
+/// Only `auto` repeats what the ranks chose differently. These two choices depend on no timing.
+void reopen_differences(Options& recorded, const Options& other) {
+  if (recorded.format != other.format) recorded.format = Format::automatic;
+  if (recorded.reorder != other.reorder) recorded.reorder = Reorder::automatic;
+}
+
 void keep_longest(Seconds& longest, const Seconds& other) {
   for (const auto time : {&Seconds::setup, &Seconds::solve, &Seconds::iterate, &Seconds::verify, &Seconds::cpu,
                           &Seconds::gpu, &Seconds::gpu_product, &Seconds::wait, &Seconds::copy_to_gpu,
@@ -71,6 +77,7 @@ Blueprint draw_blueprint(const CsrView& block, const MatrixFacts& facts, const O
     throw UnsupportedError(fmt::format("driver {} runs on one rank only", name_of(*own.driver)), "leave driver out");
   }
   own.driver = Driver::stepped;
+  if (border.moves) own.reorder = Reorder::rcm;  // The moves choose the rank of each row, but not its place there.
   own.max_iterations = options.max_iterations.value_or(10 * border.first_row.back());
   own.gpu_memory = gpu_memory_for_block(options, border);
   Blueprint plan;
@@ -104,21 +111,25 @@ void combine_results(Result& result, const Communicator& ranks) {
     Seconds seconds;
     SideReport gpu;
     SideReport cpu;
+    Offset border_entries;
     std::int64_t shared_pages;
     std::int64_t page_faults;
     Options options;
   };
-  const std::vector<RankReport> reports = ranks.gather(
-      RankReport{result.seconds, result.gpu, result.cpu, result.shared_pages, result.page_faults, result.options});
+  const std::vector<RankReport> reports =
+      ranks.gather(RankReport{result.seconds, result.gpu, result.cpu, result.border_entries, result.shared_pages,
+                              result.page_faults, result.options});
   result.gpu = result.cpu = {};
-  result.shared_pages = result.page_faults = 0;
+  result.border_entries = result.shared_pages = result.page_faults = 0;
   double most_work = 0.0;
   double all_work = 0.0;
   for (const RankReport& report : reports) {
     if (result.gpu.rows + result.cpu.rows == 0) result.options = report.options;  // A rank without rows chose nothing.
+    if (report.gpu.rows + report.cpu.rows > 0) reopen_differences(result.options, report.options);
     keep_longest(result.seconds, report.seconds);
     add_side(result.gpu, report.gpu);
     add_side(result.cpu, report.cpu);
+    result.border_entries += report.border_entries;
     result.shared_pages += report.shared_pages;
     result.page_faults += report.page_faults;
     const double work = std::max(0.0, report.seconds.iterate - report.seconds.mpi);

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <utility>
 
 #include "kernels/gpu_reduction.hpp"
 #include "machine/cpu_shares.hpp"
 #include "matrix/row_part.hpp"
-#include "matrix/row_shares.hpp"
 
 namespace yoke {
 namespace {
@@ -31,16 +29,20 @@ std::int64_t border_bytes(const Offset entries, const std::size_t rows) {
 
 }  // namespace
 
-BorderProduct::HostPart BorderProduct::part_of(const Border& border, const Layout& layout, const SideLayout& side,
-                                               const double scale) {
+BorderProduct::SentRows::SentRows(const Halo& halo, const Layout& layout, const SideLayout& side) {
+  for (const auto& [own, place] : rows_on_side(halo.sent, layout, side)) {
+    row.push_back(own);
+    slot.push_back(place);
+  }
+}
+
+BorderProduct::HostPart::HostPart(const Border& border, const Layout& layout, const double scale) {
   const CsrView all = border.entries.view();
-  const auto rows = rows_on_side(border.rows, layout, side);
-  HostPart part;
-  Csr& a = part.a;
+  const auto rows = rows_on_side(border.rows, layout, layout.gpu);
   a.rows = static_cast<Index>(rows.size());
   a.columns = all.columns;
-  for (const auto& [row, place] : rows) {
-    part.row.push_back(row);
+  for (const auto& [own, place] : rows) {
+    row.push_back(own);
     a.row_start.push_back(a.entries() + all.row_length(place));
   }
   a.column.resize(a.entries());
@@ -53,22 +55,17 @@ BorderProduct::HostPart BorderProduct::part_of(const Border& border, const Layou
       a.value[k] = scale * all.value[from + k];
     }
   }
-  for (const auto& [row, slot] : rows_on_side(border.sent, layout, side)) {
-    part.sent_row.push_back(row);
-    part.slot.push_back(slot);
-  }
-  return part;
 }
 
-BorderProduct::GpuPart::GpuPart(const HostPart& host, Staging& staging)
+BorderProduct::GpuPart::GpuPart(const HostPart& host, const SentRows& sent, Staging& staging)
     : queue(staging.queue()),
       row(staging.mirror("yoke::solver::border_row", host.row)),
       start(staging.mirror("yoke::solver::border_start", host.a.row_start)),
       ghost(staging.mirror("yoke::solver::border_ghost", host.a.column)),
       value(staging.mirror("yoke::solver::border_value", host.a.value)),
       y(Memory::device, "yoke::solver::border_product", host.row.size()),
-      sent_row(staging.mirror("yoke::solver::halo_row", host.sent_row)),
-      slot(staging.mirror("yoke::solver::halo_slot", host.slot)),
+      sent_row(staging.mirror("yoke::solver::halo_row", sent.row)),
+      slot(staging.mirror("yoke::solver::halo_slot", sent.slot)),
       ghosts(Memory::device, "yoke::solver::ghosts", host.a.columns),
       partial(Memory::pinned, "yoke::solver::border_sums", Reduction::most_teams) {}
 
@@ -80,41 +77,31 @@ BorderProduct::BorderProduct(const Border& border, const Layout& layout, const d
                              Staging* staging)
     : ranks_(border.ranks),
       sharing_(sharing),
-      cpu_(part_of(border, layout, layout.cpu, scale)),
-      cpu_y_(cpu_.row.size()),
-      cpu_dots_(layout.cpu.shares(), 0.0) {
+      cpu_(border.entries.view(), rows_on_side(border.rows, layout, layout.cpu), scale, layout.cpu.shares()),
+      cpu_sent_(border.halo, layout, layout.cpu),
+      cpu_shares_(layout.cpu.shares()) {
   Memory memory = Memory::host;
   if (staging != nullptr) {
-    gpu_.emplace(part_of(border, layout, layout.gpu, scale), *staging);
+    gpu_.emplace(HostPart(border, layout, scale), SentRows(border.halo, layout, layout.gpu), *staging);
     gpu_entries_ = static_cast<Offset>(gpu_->value.size());
     // Where the CPU has rows too, it needs the halo in host memory whatever MPI can do.
     memory = layout.cpu.rows == 0 && ranks_.takes_gpu_memory() ? Memory::device : Memory::pinned;
   }
-  outgoing_ = Array<double>(memory, "yoke::solver::halo_out", border.sent.size());
-  incoming_ =
-      memory == Memory::device ? gpu_->ghosts : Array<double>(memory, "yoke::solver::halo_in", border.ghosts.size());
-  sends_ = messages_for(outgoing_.data(), border.sent_start, sizeof(double));
-  receives_ = messages_for(incoming_.data(), border.ghost_start, sizeof(double));
+  outgoing_ = Array<double>(memory, "yoke::solver::halo_out", border.halo.sent.size());
+  incoming_ = memory == Memory::device ? gpu_->ghosts
+                                       : Array<double>(memory, "yoke::solver::halo_in", border.halo.ghosts.size());
+  sends_ = messages_for(outgoing_.data(), border.halo.sent_start, sizeof(double));
+  receives_ = messages_for(incoming_.data(), border.halo.ghost_start, sizeof(double));
 }
 
 std::int64_t BorderProduct::most_gpu_bytes(const Border& border) {
-  const std::size_t halo = 16 * border.sent.size() + 8 * border.ghosts.size();
+  const std::size_t halo = 16 * border.halo.sent.size() + 8 * border.halo.ghosts.size();
   return border_bytes(border.entries.entries(), border.rows.size()) + static_cast<std::int64_t>(halo);
 }
 
 std::int64_t BorderProduct::bytes(const Processor side) const {
-  if (side == Processor::cpu) return border_bytes(cpu_.a.entries(), cpu_.row.size());
+  if (side == Processor::cpu) return cpu_.bytes();
   return gpu_ ? border_bytes(gpu_entries_, gpu_->row.size()) : 0;
-}
-
-BorderRows BorderProduct::cpu_rows() {
-  const Csr& a = cpu_.a;
-  return {a.rows, cpu_.row.data(), a.row_start.data(), a.column.data(), a.value.data(), cpu_y_.data()};
-}
-
-Share BorderProduct::cpu_share(const int share) const {
-  const auto shares = static_cast<int>(cpu_dots_.size());
-  return {first_row_of_share(cpu_.a.view(), share, shares), first_row_of_share(cpu_.a.view(), share + 1, shares), 1};
 }
 
 void BorderProduct::pack_on_gpu() {
@@ -125,21 +112,20 @@ void BorderProduct::pack_on_gpu() {
 }
 
 void BorderProduct::send() {
-  if (!cpu_.slot.empty()) {
-    const PackList list{static_cast<Index>(cpu_.slot.size()), cpu_.sent_row.data(), cpu_.slot.data()};
-    const auto shares = static_cast<int>(cpu_dots_.size());
+  if (!cpu_sent_.slot.empty()) {
+    const PackList list{static_cast<Index>(cpu_sent_.slot.size()), cpu_sent_.row.data(), cpu_sent_.slot.data()};
     const auto pack = [&](const int share) {
-      const Range items = RowPart{share, shares}.of(list.count);
+      const Range items = RowPart{share, cpu_shares_}.of(list.count);
       pack_halo(list, sharing_.on_cpu().p, outgoing_.data(), {items.begin, items.end, 1});
     };
-    for_each_share("yoke::solver::pack_halo", shares, std::cref(pack));
+    for_each_share("yoke::solver::pack_halo", cpu_shares_, std::cref(pack));
   }
   if (gpu_) gpu_->packed.wait();
   ranks_.post(sends_, receives_);
   is_posted_ = true;
 }
 
-void BorderProduct::receive() {
+void BorderProduct::finish_messages() {
   if (!std::exchange(is_posted_, false)) ranks_.post(sends_, receives_);
   ranks_.wait();
 }
@@ -151,25 +137,18 @@ void BorderProduct::multiply() {
     gpu_->teams =
         queue_multiply_border(gpu_->queue, gpu_->rows(), ghosts.data(), sharing_.on_gpu().p, gpu_->partial.data());
   }
-  if (cpu_.row.empty()) return;
-  for_each_share("yoke::solver::multiply_border", static_cast<int>(cpu_dots_.size()), [this](const int share) {
-    cpu_dots_[share] = multiply_border(cpu_rows(), incoming_.data(), sharing_.on_cpu().p, cpu_share(share));
-  });
+  if (cpu_.entries() > 0) cpu_dot_ = cpu_.multiply(incoming_.data(), sharing_.on_cpu().p);
 }
 
 double BorderProduct::curvature() const {
   double on_gpu = 0.0;
   for (int team = 0; gpu_ && team < gpu_->teams; ++team) on_gpu += gpu_->partial.data()[team].dot;
-  return std::accumulate(cpu_dots_.begin(), cpu_dots_.end(), on_gpu);
+  return on_gpu + cpu_dot_;
 }
 
 void BorderProduct::add_to(double* Vectors::*vector, const double factor) {
   if (gpu_entries_ > 0) queue_add_border(gpu_->queue, gpu_->rows(), factor, sharing_.on_gpu().*vector);
-  if (cpu_.row.empty()) return;
-  const auto add = [&](const int share) {
-    add_border(cpu_rows(), factor, sharing_.on_cpu().*vector, cpu_share(share));
-  };
-  for_each_share("yoke::solver::add_border", static_cast<int>(cpu_dots_.size()), std::cref(add));
+  if (cpu_.entries() > 0) cpu_.add_to(sharing_.on_cpu().*vector, factor);
 }
 
 }  // namespace yoke

@@ -7,6 +7,7 @@
 #include "machine/staging.hpp"
 #include "ranks/border.hpp"
 #include "sharing/sharing.hpp"
+#include "solver/cpu_border.hpp"
 
 namespace yoke {
 
@@ -24,8 +25,10 @@ class BorderProduct {
   void pack_on_gpu();
   /// Packs the CPU's entries of p, and posts the messages.
   void send();
-  /// Waits for the messages. After a failure it posts them first if need be, so that no neighbour waits for ever.
-  void receive();
+  /// Waits for the ghosts, but not for slower neighbours to take theirs.
+  void receive() const { ranks_.wait_for_receives(); }
+  /// Waits for all messages. After a failure it posts them first if need be, so that no neighbour waits for ever.
+  void finish_messages();
   /// y = the border times the ghosts.
   void multiply();
   /// p.y, once the GPU's queue is empty.
@@ -33,20 +36,28 @@ class BorderProduct {
   /// vector += factor y.
   void add_to(double* Vectors::*vector, double factor);
 
-  Offset entries(const Processor side) const { return (side == Processor::gpu ? gpu_entries_ : cpu_.a.entries()); }
+  Offset entries(const Processor side) const { return (side == Processor::gpu ? gpu_entries_ : cpu_.entries()); }
   std::int64_t bytes(Processor side) const;
 
  private:
-  /// One side's part in host memory, in its own numbering and order of rows.
-  struct HostPart {
+  /// A side's entries of p that other ranks read.
+  struct SentRows {
+    SentRows(const Halo& halo, const Layout& layout, const SideLayout& side);
+
     Buffer<Index> row;
-    Csr a;
-    Buffer<Index> sent_row;
     Buffer<Index> slot;
   };
 
+  /// The GPU's rows of the border in host memory, in its own numbering and order.
+  struct HostPart {
+    HostPart(const Border& border, const Layout& layout, double scale);
+
+    Buffer<Index> row;
+    Csr a;
+  };
+
   struct GpuPart {
-    GpuPart(const HostPart& host, Staging& staging);
+    GpuPart(const HostPart& host, const SentRows& sent, Staging& staging);
 
     BorderRows rows() const;
 
@@ -64,15 +75,12 @@ class BorderProduct {
     Event packed;
   };
 
-  static HostPart part_of(const Border& border, const Layout& layout, const SideLayout& side, double scale);
-  BorderRows cpu_rows();
-  Share cpu_share(int share) const;
-
   Communicator ranks_;
   const Sharing& sharing_;
-  HostPart cpu_;
-  Buffer<double> cpu_y_;
-  std::vector<double> cpu_dots_;  ///< one for each share
+  CpuBorder cpu_;
+  SentRows cpu_sent_;
+  int cpu_shares_;
+  double cpu_dot_ = 0.0;
   std::optional<GpuPart> gpu_;
   Offset gpu_entries_ = 0;
 

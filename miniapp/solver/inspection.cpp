@@ -42,11 +42,11 @@ bool has_finite_values(const CsrView& a, const Index row) {
   return nan_unless_finite == 0.0;
 }
 
-bool is_exactly_symmetric(const CsrView& a, const Index offset) {
+bool is_exactly_symmetric(const CsrView& a, const Border& border) {
   Symmetry symmetry = check_symmetry(a);
   if (symmetry.kind != Symmetry::Kind::none) return symmetry.kind == Symmetry::Kind::exact;
-  symmetry.row += offset;
-  symmetry.column += offset;
+  symmetry.row = border.callers_row(symmetry.row);
+  symmetry.column = border.callers_row(symmetry.column);
   refuse_asymmetry(symmetry);
 }
 
@@ -83,23 +83,23 @@ MatrixFacts inspect(const CsrView& a, const Border& border) {
     }
   }
   if (first_unsound < a.rows) {
-    throw InputError(fmt::format("the matrix's row {} has {}", border.offset() + first_unsound + 1,
+    throw InputError(fmt::format("the matrix's row {} has {}", border.callers_row(first_unsound) + 1,
                                  has_sound_columns(a, first_unsound) ? "a value that is NaN or infinite"
                                                                      : "columns out of range or not ascending"));
   }
 
   MatrixFacts facts;
-  facts.exactly_symmetric = is_exactly_symmetric(a, border.offset());
+  facts.exactly_symmetric = is_exactly_symmetric(a, border);
   check_border(a, border);
 
   DiagonalRange own{least, greatest, std::nullopt};
   if (first_not_positive < a.rows) {
-    own.bad = {border.offset() + first_not_positive, value_at(a, first_not_positive, first_not_positive)};
+    own.bad = {border.callers_row(first_not_positive), value_at(a, first_not_positive, first_not_positive)};
   }
   for (const DiagonalRange& range : border.ranks.gather(own)) {
     least = std::min(least, range.least);
     greatest = std::max(greatest, range.greatest);
-    if (!facts.bad_diagonal) facts.bad_diagonal = range.bad;
+    if (range.bad && (!facts.bad_diagonal || range.bad->row < facts.bad_diagonal->row)) facts.bad_diagonal = range.bad;
   }
   if (greatest > 0.0) facts.exponent = std::clamp((std::ilogb(least) + std::ilogb(greatest)) / 2, -1020, 1020);
   if (greatest > 0.0) facts.diagonal_span = std::ilogb(greatest) - facts.exponent;

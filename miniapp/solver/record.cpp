@@ -87,6 +87,7 @@ Json result_record(const Result& result) {
   record["device"] = result.device;
   record["ranks"] = result.ranks;
   record["imbalance"] = result.imbalance;
+  record["border_entries"] = result.border_entries;
   record["options"] = options;
   if (result.options.history) {
     Json& history = record["residual_history"] = Json::array();

@@ -63,7 +63,8 @@ struct Result {
 
   std::string device;  ///< "cuda" or "emulated": what runs the GPU's rows, or would
   int ranks = 1;
-  double imbalance = 1.0;  ///< the most time that a rank iterated outside MPI, over the mean
+  double imbalance = 1.0;     ///< the most time that a rank iterated outside MPI, over the mean
+  Offset border_entries = 0;  ///< those of A whose row and column lie on different ranks
   /// The options that repeat this solve bit for bit: all that a preset or `auto` decides is filled in.
   Options options;
 };

@@ -96,12 +96,13 @@ void Sides::multiply_with_halo() {
     start_product();
     add_time(border_seconds(), [&] { border_->send(); });
     finish_product();
+    add_time(mpi_seconds_, [&] { border_->receive(); });
+    add_time(border_seconds(), [&] { border_->multiply(); });
   } catch (...) {
-    border_->receive();
+    border_->finish_messages();
     throw;
   }
-  add_time(mpi_seconds_, [&] { border_->receive(); });
-  add_time(border_seconds(), [&] { border_->multiply(); });
+  add_time(mpi_seconds_, [&] { border_->finish_messages(); });
 }
 
 Sums Sides::sum_over_ranks(const Sums& own) {

@@ -38,6 +38,9 @@ class Sides {
   const Layout& layout() const { return blueprint_.layout; }
   const Sharing& sharing() const { return *sharing_; }
   SideReport report(Processor processor) const;
+  Offset border_entries() const {
+    return border_ ? border_->entries(Processor::gpu) + border_->entries(Processor::cpu) : 0;
+  }
   /// False if a diagonal block turned out not to be positive definite.
   bool has_positive_blocks() const { return has_positive_blocks_; }
 

@@ -173,6 +173,7 @@ class Solve {
   void describe() {
     result_.gpu = sides_.report(Processor::gpu);
     result_.cpu = sides_.report(Processor::cpu);
+    result_.border_entries = sides_.border_entries();
     result_.shared_pages = sides_.layout().shared_pages;
     result_.device = gpu().emulated ? "emulated" : "cuda";
     result_.options = options_;
@@ -209,16 +210,17 @@ class Solve {
 
 class Solver::Implementation {
  public:
-  Implementation(const CsrView& a, const Options& options, const Border& border) : given_(options) {
+  Implementation(const CsrView& a, const Options& options, const Border& border)
+      : given_(options), moves_(border.moves) {
     const Stopwatch watch;
     facts_ = inspect(a, border);
     machinery_.emplace(a, draw_blueprint(a, facts_, options, border), border);
-    setup_seconds_ = watch.seconds();
+    setup_seconds_ = border.seconds + watch.seconds();
   }
 
   Result solve(const double* b, double* x, const Monitor& monitor) {
     if (!machinery_) throw UnsupportedError("the last update of the values failed half way", "update them again");
-    Result result = Solve(machinery_->sides, *machinery_->loop, facts_, b, x, monitor).run();
+    Result result = moves_ ? solve_with_moves(b, x, monitor) : solve_in_place(b, x, monitor);
     result.seconds.setup += setup_seconds_;
     return result;
   }
@@ -232,7 +234,7 @@ class Solver::Implementation {
     machinery_.reset();  // The GPU need not have room for the matrix twice.
     facts_ = facts;
     machinery_.emplace(a, with_new_values(*first_blueprint_, a, facts), border);
-    setup_seconds_ = watch.seconds();
+    setup_seconds_ = border.seconds + watch.seconds();
   }
 
  private:
@@ -244,7 +246,25 @@ class Solver::Implementation {
     std::unique_ptr<Loop> loop;
   };
 
+  Result solve_in_place(const double* b, double* x, const Monitor& monitor) {
+    return Solve(machinery_->sides, *machinery_->loop, facts_, b, x, monitor).run();
+  }
+
+  Result solve_with_moves(const double* b, double* x, const Monitor& monitor) {
+    Stopwatch watch;
+    const Buffer<double> moved_b = moves_->to_owners(b);
+    Buffer<double> moved_x = moves_->to_owners(x);
+    const double moving_in = watch.lap();
+    Result result = solve_in_place(moved_b.data(), moved_x.data(), monitor);
+    watch.lap();
+    moves_->to_caller(moved_x, x);
+    result.seconds.setup += moving_in;
+    result.seconds.solve += watch.lap();
+    return result;
+  }
+
   Options given_;
+  std::shared_ptr<const RowMoves> moves_;
   MatrixFacts facts_;
   std::optional<Blueprint> first_blueprint_;  ///< kept from the first update on
   std::optional<Machinery> machinery_;

@@ -32,7 +32,8 @@ class Solver {
   /// Copies the rows of `a` to their sides; its arrays are not needed afterwards.
   /// Throws InputError for a malformed, non-square or nonsymmetric matrix and for options that contradict each other,
   /// and UnsupportedError for what this machine cannot do.
-  /// On several ranks `a` is this rank's block, the vectors hold its rows, and every call is collective.
+  /// On several ranks `a` and `border` are from make_rank_matrix(), and every call is collective. The vectors hold the
+  /// rows that the caller had on this rank.
   Solver(const CsrView& a, const Options& options, const Border& border = {});
   Solver(Solver&& other) noexcept;
   Solver& operator=(Solver&& other) noexcept;
@@ -44,7 +45,7 @@ class Solver {
 
   /// Takes the values of `a`, which must have the pattern that the Solver was made from. The rows keep their order and
   /// their sides. After an InputError the old values still hold. They are freed before the new ones are stored, so
-  /// after any other exception only another update can make the Solver usable.
+  /// after any other exception only another update can make the Solver usable. `border` must have the same moves.
   void update_values(const CsrView& a, const Border& border = {});
 
  private:

@@ -19,6 +19,7 @@
 #include "ranks/reading.hpp"
 #include "ranks/rows.hpp"
 #include "solver/choice_names.hpp"
+#include "solver/rank_matrix.hpp"
 #include "solver/solver.hpp"
 #include "study/profiles.hpp"
 #include "study/shared_folder.hpp"
@@ -46,24 +47,27 @@ Platform describe_platform(const GpuSensors& sensors, const Communicator& ranks,
 /// A matrix and the vectors that its cases name, each read once.
 class System {
  public:
-  System(const Deck& deck, const std::string& matrix, const Communicator& ranks) : deck_(deck) {
-    Csr rows = load_rows(deck.paths.at(matrix), ranks);
-    row_sums_ = row_sums(rows.view());
-    checksums_[matrix] = checksum(rows.view(), ranks);
-    a_ = cut_border(std::move(rows), ranks);
+  System(const Deck& deck, const PlannedCase& first, const Communicator& ranks) : deck_(deck), ranks_(ranks) {
+    load_matrix_for(first);
+  }
+
+  /// Reads the matrix again where this case wants its rows on other ranks. Keeping both would double the memory.
+  void share_out_for(const PlannedCase& planned) {
+    if (!ranks_.any(!a_) && suits(*a_, planned.options)) return;
+    a_.reset();
+    load_matrix_for(planned);
   }
 
   void load_vectors(const PlannedCase& planned) {
     for (const auto& [key, name] : planned.settings) {
       if (!names_vector(key) || vectors_.count(name) > 0) continue;
-      const auto loaded =
-          vectors_.emplace(name, load_vector(deck_.paths.at(name), a_.block.rows, border().ranks)).first;
-      checksums_[name] = checksum(loaded->second, border().ranks);
+      const auto loaded = vectors_.emplace(name, load_vector(deck_.paths.at(name), rows(), ranks_)).first;
+      checksums_[name] = checksum(loaded->second, ranks_);
     }
   }
 
-  CsrView a() const { return a_.block.view(); }
-  const Border& border() const { return a_.border; }
+  CsrView a() const { return a_->block.view(); }
+  const Border& border() const { return a_->border; }
   const std::map<std::string, std::string>& checksums() const { return checksums_; }
 
   const Buffer<double>& b(const PlannedCase& planned) const {
@@ -74,13 +78,26 @@ class System {
     if (planned.settings.count("x0") > 0) {
       x = vectors_.at(planned.settings.at("x0"));
     } else {
-      x.assign(static_cast<std::size_t>(a_.block.rows), 0.0);
+      x.assign(row_sums_.size(), 0.0);
     }
   }
 
  private:
+  Index rows() const { return static_cast<Index>(row_sums_.size()); }
+
+  void load_matrix_for(const PlannedCase& planned) {
+    Csr rows = load_rows(deck_.paths.at(planned.matrix), ranks_);
+    const std::string now = checksum(rows.view(), ranks_);
+    if (checksums_.emplace(planned.matrix, now).first->second != now) {
+      throw InputError(planned.matrix, 0, "the file has changed during the run");
+    }
+    row_sums_ = row_sums(rows.view());
+    a_ = make_rank_matrix(std::move(rows), planned.options, ranks_);
+  }
+
   const Deck& deck_;
-  RankMatrix a_;
+  Communicator ranks_;
+  std::optional<RankMatrix> a_;
   Buffer<double> row_sums_;
   std::map<std::string, Buffer<double>> vectors_;
   std::map<std::string, std::string> checksums_;
@@ -157,7 +174,7 @@ class Runner {
     progress_.planned = &*first;
     if (!start("reading")) return;
     std::optional<System> system;
-    const std::optional<Refusal> unreadable = attempt(ranks_, [&] { system.emplace(deck_, first->matrix, ranks_); });
+    const std::optional<Refusal> unreadable = attempt(ranks_, [&] { system.emplace(deck_, *first, ranks_); });
     for (auto planned = first; planned != last && !outcome_.interrupted; ++planned) {
       progress_.planned = &*planned;
       const std::int64_t left_afterwards = passes_left_ - passes_to_run(*planned);
@@ -187,6 +204,7 @@ class Runner {
     const std::vector<int> missing = folder_.missing_passes(planned);
     if (missing.empty() || !start("setting up")) return std::nullopt;
 
+    if (auto refusal = attempt(ranks_, [&] { system.share_out_for(planned); })) return refusal;
     std::optional<Solver> solver;
     if (auto refusal = attempt(ranks_, [&] { solver.emplace(system.a(), planned.options, system.border()); }))
       return refusal;

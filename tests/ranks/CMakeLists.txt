@@ -4,7 +4,7 @@ if(NOT MPI_CXX_FOUND OR NOT MPIEXEC_EXECUTABLE OR YOKE_SANITIZERS)
 endif()
 
 yoke_add_executable(test_library_on_ranks test_library_on_ranks.cpp)
-target_link_libraries(test_library_on_ranks PRIVATE yoke::api GTest::gtest MPI::MPI_CXX)
+target_link_libraries(test_library_on_ranks PRIVATE yoke::yoke GTest::gtest MPI::MPI_CXX)
 
 yoke_register_test(mpi SOLVES LABELS mpi
   COMMAND ${CMAKE_COMMAND} -E env YOKE=$<TARGET_FILE:yoke> YOKE_MPIEXEC=${MPIEXEC_EXECUTABLE}

@@ -1,12 +1,14 @@
-// The C interface on three ranks, of which the middle one has no rows.
+// The library on three ranks, of which the middle one has no rows.
 
 #include <gtest/gtest.h>
 #include <mpi.h>
 
+#include <algorithm>
+#include <limits>
 #include <string>
 #include <vector>
 
-#include "api/include/yoke/yoke.h"
+#include <yoke/yoke.hpp>
 
 namespace {
 
@@ -97,6 +99,60 @@ TEST_F(RodOnRanks, StopsAllRanksWhenTheCallbackOfOneAsks) {
   EXPECT_EQ(solve(), YOKE_NOT_CONVERGED);
   EXPECT_EQ(result.status, YOKE_STATUS_STOPPED);
   EXPECT_EQ(result.iterations, 6);
+}
+
+/// tridiag(-1, 2, -1) with its points dealt out of order: row r is point 17 r mod 40, so hardly two neighbours share a
+/// rank until the rows move.
+class ShuffledRodOnRanks : public RodOnRanks {
+ protected:
+  static int point_of(const int row) { return 17 * row % rod_rows; }
+  static int row_of(const int point) { return 33 * point % rod_rows; }
+
+  ShuffledRodOnRanks() {
+    row_start.resize(1);
+    column.clear();
+    value.clear();
+    for (int row = first; row < first + rows; ++row) {
+      for (int point = std::max(point_of(row) - 1, 0); point < std::min(point_of(row) + 2, rod_rows); ++point) {
+        column.push_back(row_of(point));
+        value.push_back(column.back() == row ? 2.0 : -1.0);
+      }
+      row_start.push_back(static_cast<int>(column.size()));
+    }
+  }
+
+  yoke::Solver make_solver() {
+    yoke::Options options("rtol=1e-12 gpu_fraction=0.5 reorder=rcm");
+    options.communicator = MPI_Comm_c2f(MPI_COMM_WORLD);
+    return {rows, row_start.back(), row_start.data(), column.data(), value.data(), options};
+  }
+
+  void expect_shuffled_parabola(yoke::Solver& rod, const double stiffness) {
+    x.assign(rows, 0.0);
+    EXPECT_TRUE(rod.solve(b.data(), x.data()).converged());
+    for (int k = 0; k < rows; ++k) {
+      const int point = point_of(first + k);
+      EXPECT_NEAR(x[k], 0.5 * (point + 1) * (rod_rows - point) / stiffness, 1e-8);
+    }
+  }
+};
+
+TEST_F(ShuffledRodOnRanks, SolvesAndTakesNewValuesAfterItsRowsHaveMoved) {
+  yoke::Solver rod = make_solver();
+  expect_shuffled_parabola(rod, 1.0);
+  // Three pieces of a rod touch at two places.
+  EXPECT_NE(rod.record().find("\"border_entries\":4,"), std::string::npos) << rod.record();
+  for (double& entry : value) entry *= 3.0;
+  rod.update_values(value.data());
+  expect_shuffled_parabola(rod, 3.0);
+}
+
+TEST_F(ShuffledRodOnRanks, NamesTheCallersRowInNewValuesAndKeepsTheOld) {
+  yoke::Solver rod = make_solver();
+  if (rank == 2) value[row_start[20 - first]] = std::numeric_limits<double>::infinity();
+  EXPECT_THROW(rod.update_values(value.data()), yoke::InputError);
+  EXPECT_TRUE(message_has("row 21 has a value that is NaN or infinite")) << yoke_message();
+  expect_shuffled_parabola(rod, 1.0);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import random
 import subprocess
 import unittest
 from pathlib import Path
@@ -27,6 +28,23 @@ ON_THIS_NODE = {
 }
 
 
+def shuffled(entries):
+    """The same matrix with its rows and columns in no order."""
+    rows = max(entries)[0]
+    new = random.Random(1).sample(range(1, rows + 1), rows)
+    return {(new[i - 1], new[j - 1]): value for (i, j), value in entries.items()}
+
+
+def rods(lengths):
+    """A component tridiag(-1, 4, -1) of each length."""
+    entries = {}
+    first = 0
+    for length in lengths:
+        entries.update({(first + i, first + j): value for (i, j), value in tridiagonal(length, 4).items()})
+        first += length
+    return entries
+
+
 class RanksTest(YokeTest):
     def launch(self, ranks, *arguments, code=0, program=YOKE):
         environment = {**ON_THIS_NODE, **ENVIRONMENT, "OMP_NUM_THREADS": "1", "YOKE_PROFILE_DIR": str(self.folder)}
@@ -40,6 +58,13 @@ class RanksTest(YokeTest):
     def solve(self, ranks, *arguments, code=0):
         record = strict_json(self.launch(ranks, "solve", *arguments, "--json", code=code).stdout)
         self.assertEqual(record["ranks"], ranks)
+        return record
+
+    def recover(self, ranks, entries, *options):
+        x = [float(k % 7 - 3) for k in range(max(entries)[0])]
+        files = ["--rhs", self.write_vector(product(entries, x)), "--x0", self.write_vector([1.0] * len(x), "x0.mtx")]
+        record = self.solve(ranks, self.write_matrix(entries), *files, "--output", "x.mtx", "--rtol", "1e-12", *options)
+        self.assert_close(self.read_vector(), x, 1e-9)
         return record
 
     def write_deck(self, matrices, sweep):
@@ -77,6 +102,7 @@ class Histories(RanksTest):
                     ]
                     for ours, theirs in zip(*residuals):
                         self.assertAlmostEqual(ours / theirs, 1, delta=1e-6)
+        return together
 
     def test_generated_matrices_and_their_files_in_each_mode(self):
         self.yoke("generate", "gen:like-thermal2,scale=0.002", "--output", "a.mtx")
@@ -92,6 +118,12 @@ class Histories(RanksTest):
         }
         self.compare(["gen:like-hood,scale=0.005"], sweep, [3])
 
+    def test_a_deck_moves_the_rows_for_the_cases_that_reorder(self):
+        sweep = {"gpu_fraction": [0, 0.5, 1], "reorder": ["rcm", "none"]}
+        for record in self.compare(["gen:like-hood,scale=0.02", "gen:like-audikw_1,scale=0.005"], sweep, [3]):
+            share = record["border_entries"] / record["nonzeros"]
+            self.assertEqual(share < 0.2, record["settings"]["reorder"] == "rcm", (share, record["settings"]))
+
     @unittest.skipUnless(MATRICES.is_dir(), f"there is no {MATRICES}")
     def test_real_matrices(self):
         (self.folder / "bcsstk14.mtx").write_bytes(gzip.decompress((MATRICES / "bcsstk14.mtx.gz").read_bytes()))
@@ -100,12 +132,6 @@ class Histories(RanksTest):
 
 
 class Answers(RanksTest):
-    def recover(self, ranks, entries, *options):
-        x = [float(k % 7 - 3) for k in range(max(entries)[0])]
-        files = ["--rhs", self.write_vector(product(entries, x)), "--x0", self.write_vector([1.0] * len(x), "x0.mtx")]
-        self.solve(ranks, self.write_matrix(entries), *files, "--output", "x.mtx", "--rtol", "1e-12", *options)
-        self.assert_close(self.read_vector(), x, 1e-9)
-
     def test_more_ranks_than_rows(self):
         self.recover(4, tridiagonal(2, 4))
 
@@ -120,6 +146,33 @@ class Answers(RanksTest):
 
     def test_the_library(self):
         self.launch(3, program=os.environ["YOKE_LIBRARY_TEST"])
+
+
+class Moves(RanksTest):
+    def test_a_long_shuffled_rod_is_cut_into_pieces(self):
+        record = self.recover(4, shuffled(rods([5000])), "--reorder", "rcm", "--gpu-fraction", "0.5")
+        self.assertEqual(record["border_entries"], 6)
+
+    def test_components_of_every_size_are_hardly_cut(self):
+        record = self.recover(3, shuffled(rods([1] * 500 + [2, 3, 5] * 100 + [40] * 20 + [700])), "--reorder", "rcm")
+        self.assertLessEqual(record["border_entries"], 12)
+
+    def test_more_ranks_than_rows(self):
+        self.recover(4, tridiagonal(3, 4), "--reorder", "rcm")
+
+    def test_blocks_stay_whole(self):
+        # Block-Jacobi inverts a block-diagonal matrix only if each block stays together. The caller's cuts split some.
+        entries = {(i, j): 5 + i % 4 if i == j else -1 for i in range(1, 16) for j in range(1, 16) if (i - 1) // 3 == (j - 1) // 3}
+        record = self.recover(2, entries, "--reorder", "rcm", "--preconditioner", "block-jacobi")
+        self.assertEqual((record["border_entries"], record["iterations"]), (0, 1))
+
+    def test_the_recorded_options_repeat_an_automatic_move(self):
+        solve = ["gen:like-hood,scale=0.02", "--gpu-fraction", "0.5", "--fixed-iterations", "20", "--history"]
+        first = self.solve(3, *solve)
+        self.assertEqual(first["options"]["reorder"], "rcm")
+        self.assertLess(first["border_entries"], 0.2 * first["nonzeros"])
+        again = self.solve(3, *solve, *(f"--{key}={first['options'][key]}" for key in ("reorder", "format", "memory")))
+        self.assertEqual(again["residual_history"], first["residual_history"])
 
 
 class Faults(RanksTest):
@@ -150,6 +203,22 @@ class Faults(RanksTest):
     def test_a_bad_diagonal_on_the_last_rank(self):
         record = self.solve(3, self.write_matrix({**tridiagonal(30, 4), (28, 28): -4}), code=1)
         self.assertIn("diagonal entry 28 is -4", record["diagnosis"])
+
+    def test_asymmetry_is_in_the_callers_rows_after_a_move(self):
+        entries = shuffled(rods([300]))
+        i, j = next((i, j) for i, j in entries if i != j)
+        one_way = {(row, row * 7 % 300 + 1): 0.0 for row in range(1, 301, 30)}
+        for faulty, pair in (({(i, j): 0.5}, (i, j)), ({(5, 250): 0.5}, (5, 250)), ({(250, 5): 0.5}, (250, 5))):
+            name = self.write_matrix({**one_way, **entries, **faulty})
+            self.refused_once("solve", name, "--reorder", "rcm", saying=r"entry \({}, {}\) is 0\.5".format(*pair))
+
+    def test_a_triangle_without_its_mirror_image_is_refused_after_a_move(self):
+        name = self.write_matrix({(i, j): value for (i, j), value in shuffled(rods([300])).items() if i >= j})
+        self.refused_once("solve", name, "--reorder", "rcm", saying="not symmetric")
+
+    def test_the_first_bad_diagonal_is_the_callers_after_a_move(self):
+        name = self.write_matrix({**shuffled(rods([300])), **{(k, k): -k for k in range(128, 140)}})
+        self.assertIn("diagonal entry 128 is -128", self.solve(3, name, "--reorder", "rcm", code=1)["diagnosis"])
 
 
 class Decks(RanksTest):

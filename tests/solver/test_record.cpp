@@ -15,6 +15,7 @@ TEST(Record, PutsEachFigureUnderItsKey) {
   Result result;
   result.seconds = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13};
   result.gpu = {29, 85, 1, Format::sliced, 2000, 3000, 4000};
+  result.border_entries = 14;
   result.status = Status::not_positive_definite;
   result.options.gpu_fraction = 0.29;
   result.options.memory = MemoryMode::explicit_copy;
@@ -28,6 +29,7 @@ TEST(Record, PutsEachFigureUnderItsKey) {
   EXPECT_EQ(recorded(result, "cpu"),
             R"({"rows":0,"nonzeros":0,"sent":0,"format":null,"bytes":0,"bytes_per_iteration":0,"streamed_bytes":0})");
   EXPECT_EQ(recorded(result, "status"), R"("not_positive_definite")");
+  EXPECT_EQ(recorded(result, "border_entries"), "14");
   EXPECT_EQ(recorded(result, "gpu_fraction"), "0.29");
   EXPECT_EQ(recorded(result, "memory"), R"("explicit")");
   EXPECT_FALSE(result_record(result).contains("residual_history"));
