@@ -1,13 +1,13 @@
 #pragma once
 
-// The work on the GPU's entries in other ranks' columns, for any share of it. The CPU packs its halo the same way.
+// The work on the GPU's entries in other ranks' columns, for any share of it.
 
 #include "kernels/vector_phases.hpp"
 #include "machine/gpu_queue.hpp"
 
 namespace yoke {
 
-/// The entries of p that a side gives to other ranks.
+/// The entries of p that the GPU gives to other ranks.
 struct PackList {
   Index count = 0;
   const Index* row = nullptr;

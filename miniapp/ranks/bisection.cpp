@@ -81,8 +81,8 @@ class Bisection {
     };
     std::vector<PartOnAxis> parts(ranks_of_part_.size());
     for (Index node = 0; node < graph_.nodes; ++node) {
-      // An entry of the border counts twice, since it cannot serve as its own mirror image.
-      parts[part_[node]].add(key_of(node), rows_of(node) + entries_of(node) + cut_entries(node));
+      // An entry of the border takes about 2.5 times as long as one that also serves as its mirror image.
+      parts[part_[node]].add(key_of(node), rows_of(node) + entries_of(node) + 3 * cut_entries(node) / 2);
     }
     for (PartOnAxis& part : parts) part.sort();
 

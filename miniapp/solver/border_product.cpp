@@ -11,7 +11,7 @@
 namespace yoke {
 namespace {
 
-/// Those of `rows` that lie on a side, in its order: each one's row there, and its place in `rows`.
+/// Those of `rows` that lie on a side: each one's row there, and its place in `rows`.
 std::vector<std::pair<Index, Index>> rows_on_side(const Buffer<Index>& rows, const Layout& layout,
                                                   const SideLayout& side) {
   std::vector<std::pair<Index, Index>> found;
@@ -19,6 +19,12 @@ std::vector<std::pair<Index, Index>> rows_on_side(const Buffer<Index>& rows, con
     const Index row = layout.position_of[rows[k]] - side.first_position;
     if (row >= 0 && row < side.rows) found.emplace_back(row, static_cast<Index>(k));
   }
+  return found;
+}
+
+std::vector<std::pair<Index, Index>> border_rows_on_side(const Border& border, const Layout& layout,
+                                                         const SideLayout& side) {
+  auto found = rows_on_side(border.rows, layout, side);
   std::sort(found.begin(), found.end());
   return found;
 }
@@ -38,7 +44,7 @@ BorderProduct::SentRows::SentRows(const Halo& halo, const Layout& layout, const 
 
 BorderProduct::HostPart::HostPart(const Border& border, const Layout& layout, const double scale) {
   const CsrView all = border.entries.view();
-  const auto rows = rows_on_side(border.rows, layout, layout.gpu);
+  const auto rows = border_rows_on_side(border, layout, layout.gpu);
   a.rows = static_cast<Index>(rows.size());
   a.columns = all.columns;
   for (const auto& [own, place] : rows) {
@@ -77,7 +83,7 @@ BorderProduct::BorderProduct(const Border& border, const Layout& layout, const d
                              Staging* staging)
     : ranks_(border.ranks),
       sharing_(sharing),
-      cpu_(border.entries.view(), rows_on_side(border.rows, layout, layout.cpu), scale, layout.cpu.shares()),
+      cpu_(border.entries.view(), border_rows_on_side(border, layout, layout.cpu), scale, layout.cpu.shares()),
       cpu_sent_(border.halo, layout, layout.cpu),
       cpu_shares_(layout.cpu.shares()) {
   Memory memory = Memory::host;
@@ -113,10 +119,14 @@ void BorderProduct::pack_on_gpu() {
 
 void BorderProduct::send() {
   if (!cpu_sent_.slot.empty()) {
-    const PackList list{static_cast<Index>(cpu_sent_.slot.size()), cpu_sent_.row.data(), cpu_sent_.slot.data()};
+    const double* const p = sharing_.on_cpu().p;
     const auto pack = [&](const int share) {
-      const Range items = RowPart{share, cpu_shares_}.of(list.count);
-      pack_halo(list, sharing_.on_cpu().p, outgoing_.data(), {items.begin, items.end, 1});
+      constexpr Index ahead = 48;
+      const Range items = RowPart{share, cpu_shares_}.of(static_cast<Index>(cpu_sent_.slot.size()));
+      for (Index k = items.begin; k < items.end; ++k) {
+        __builtin_prefetch(p + cpu_sent_.row[std::min(k + ahead, items.end - 1)]);
+        outgoing_.data()[cpu_sent_.slot[k]] = p[cpu_sent_.row[k]];
+      }
     };
     for_each_share("yoke::solver::pack_halo", cpu_shares_, std::cref(pack));
   }

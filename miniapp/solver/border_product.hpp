@@ -40,7 +40,7 @@ class BorderProduct {
   std::int64_t bytes(Processor side) const;
 
  private:
-  /// A side's entries of p that other ranks read.
+  /// A side's entries of p that other ranks read, in the order of the messages, so that threads write far apart.
   struct SentRows {
     SentRows(const Halo& halo, const Layout& layout, const SideLayout& side);
 

@@ -12,6 +12,10 @@
 namespace yoke {
 namespace {
 
+// The border's rows and ghosts lie scattered, and the block's product has just driven them from the caches.
+constexpr std::size_t groups_ahead = 16;
+constexpr Index ghosts_ahead = 64;
+
 bool have_same_ghosts(const CsrView& a, const Index one, const Index other) {
   return std::equal(a.column + a.row_start[one], a.column + a.row_start[one + 1], a.column + a.row_start[other],
                     a.column + a.row_start[other + 1]);
@@ -29,6 +33,7 @@ void multiply_like_rows(const Index rows, const Index length, const Index* ghost
   Index k = 0;
   for (; k + 1 < length; k += 2, value += std::ptrdiff_t{2} * Rows) {
     for (int line = 0; line < 2 * Rows; line += 8) prefetch_beyond(value + line);
+    __builtin_prefetch(ghosts + ghost[k + ghosts_ahead]);
     for (int i = 0; i < Rows; ++i) even[i] += value[i] * ghosts[ghost[k]];
     for (int i = 0; i < Rows; ++i) odd[i] += value[Rows + i] * ghosts[ghost[k + 1]];
   }
@@ -63,7 +68,8 @@ CpuBorder::CpuBorder(const CsrView& border, const std::vector<std::pair<Index, I
   }
   share_start_.push_back(end);
 
-  ghost_.resize(end.ghost);
+  ghost_.resize(end.ghost + ghosts_ahead);
+  std::fill(ghost_.begin() + end.ghost, ghost_.end(), 0);
   value_.resize(end.value);
 #pragma omp parallel for schedule(static)
   for (int share = 0; share < shares; ++share) {
@@ -78,10 +84,18 @@ CpuBorder::CpuBorder(const CsrView& border, const std::vector<std::pair<Index, I
   }
 }
 
+/// Inlined by force: GCC takes a function that only prefetches to have no effect, and drops the call.
+[[gnu::always_inline]] inline void CpuBorder::prefetch_rows_after(const std::size_t group, const double* vector) const {
+  const Group& later = groups_[std::min(group + groups_ahead, groups_.size() - 1)];
+  __builtin_prefetch(vector + later.first_row);
+  __builtin_prefetch(vector + later.first_row + later.rows - 1);
+}
+
 double CpuBorder::multiply_share(const int share, const double* ghosts, const double* p) {
   double dot = 0.0;
   for (Cursor at = share_start_[share]; at.group < share_start_[share + 1].group; at.pass(groups_[at.group])) {
     const Group& group = groups_[at.group];
+    prefetch_rows_after(at.group, p);
     multiply_like_rows<1>(group.rows, group.length, &ghost_[at.ghost], &value_[at.value], ghosts, &y_[at.row]);
     for (Index i = 0; i < group.rows; ++i) dot += p[group.first_row + i] * y_[at.row + i];
   }
@@ -102,6 +116,7 @@ void CpuBorder::add_to(double* vector, const double factor) const {
   const auto work = [&](const int share) {
     for (Cursor at = share_start_[share]; at.group < share_start_[share + 1].group; at.pass(groups_[at.group])) {
       const Group& group = groups_[at.group];
+      prefetch_rows_after(at.group, vector);
       for (Index i = 0; i < group.rows; ++i) vector[group.first_row + i] += factor * y_[at.row + i];
     }
   };
@@ -109,7 +124,7 @@ void CpuBorder::add_to(double* vector, const double factor) const {
 }
 
 std::int64_t CpuBorder::bytes() const {
-  return static_cast<std::int64_t>(sizeof(Group) * groups_.size() + sizeof(Index) * ghost_.size() +
+  return static_cast<std::int64_t>(sizeof(Group) * groups_.size() + sizeof(Index) * share_start_.back().ghost +
                                    sizeof(double) * (value_.size() + y_.size()));
 }
 

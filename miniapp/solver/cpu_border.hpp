@@ -41,6 +41,7 @@ class CpuBorder {
   };
 
   int shares() const { return static_cast<int>(dots_.size()); }
+  void prefetch_rows_after(std::size_t group, const double* vector) const;
   double multiply_share(int share, const double* ghosts, const double* p);
 
   Buffer<Group> groups_;
