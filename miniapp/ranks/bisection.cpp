@@ -1,6 +1,7 @@
 #include "ranks/bisection.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <vector>
@@ -71,7 +72,7 @@ class Bisection {
   Offset cut_entries(const Index node) const {
     const Offset edges = graph_.start[node + 1] - graph_.start[node];
     const double share = static_cast<double>(edges - graph_.degree[node]) / static_cast<double>(edges + 1);
-    return static_cast<Offset>(share * static_cast<double>(entries_of(node)) + 0.5);
+    return std::llround(share * static_cast<double>(entries_of(node)));
   }
 
   void halve() {

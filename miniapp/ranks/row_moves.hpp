@@ -19,8 +19,8 @@ class RowMoves {
   /// `owner` has a rank for each of the caller's rows here.
   RowMoves(const Buffer<int>& owner, Communicator ranks);
 
-  /// Moves the rows, and gives the columns their new numbers.
-  Csr to_owners(Csr rows) const;
+  /// Moves the rows of `a`, and gives the columns their new numbers.
+  Csr to_owners(Csr a) const;
 
   template <class T>
   Buffer<T> to_owners(const T* entries) const {
@@ -38,7 +38,7 @@ class RowMoves {
   }
 
  private:
-  void renumber_columns(Csr& rows) const;
+  void renumber_columns(Csr& a) const;
   template <class T>
   Buffer<T> move_entries(Buffer<T> entries, const Buffer<Offset>& old_start, const Buffer<Offset>& new_start) const;
 

@@ -535,7 +535,10 @@ def draw_scaling_panel(axes: Axes, kind: str, lines: dict[str, list[Record]], na
     axes.grid(color="#e4e8ec", linewidth=0.6)
     if kind == "strong":
         times = [point["seconds_per_iteration"] for points in lines.values() for point in points]
-        axes.set(yscale="log", ylim=(min(times) / 2, max(times) * 1.3))
+        ideal = [point["seconds_per_iteration"] * point["efficiency"] for points in lines.values() for point in points]
+        # A thousand nodes' ideal would leave the predictions no room.
+        least = min(times) / 2 if count == "nodes" else min(times + ideal) / 1.3
+        axes.set(yscale="log", ylim=(least, max(times + ideal) * 1.3))
         axes.set(xlabel=count, ylabel="time of an iteration (grey: ideal)")
         label_times(axes.yaxis)
     else:
@@ -570,7 +573,8 @@ def scaling(summary: Record) -> Figure | None:
     several = len({point["baseline"] for point in points}) > 1
 
     def name(point: Record) -> str:
-        case = joined("g = " + fraction_text(point["gpu_fraction"]), point["memory"], point["variant"])
+        memory = "" if point["memory"] == "auto" else point["memory"]
+        case = joined("g = " + fraction_text(point["gpu_fraction"]), memory, point["variant"])
         return joined(point["baseline_label"], case, "from " + point["baseline"] if several else "")
 
     return scaling_figure(grouped(points, name), "ranks", "Measured")

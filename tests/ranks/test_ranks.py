@@ -162,7 +162,12 @@ class Moves(RanksTest):
 
     def test_blocks_stay_whole(self):
         # Block-Jacobi inverts a block-diagonal matrix only if each block stays together. The caller's cuts split some.
-        entries = {(i, j): 5 + i % 4 if i == j else -1 for i in range(1, 16) for j in range(1, 16) if (i - 1) // 3 == (j - 1) // 3}
+        entries = {
+            (i, j): 5 + i % 4 if i == j else -1
+            for i in range(1, 16)
+            for j in range(1, 16)
+            if (i - 1) // 3 == (j - 1) // 3
+        }
         record = self.recover(2, entries, "--reorder", "rcm", "--preconditioner", "block-jacobi")
         self.assertEqual((record["border_entries"], record["iterations"]), (0, 1))
 
@@ -236,6 +241,18 @@ class Decks(RanksTest):
         self.assertEqual(self.launch(2, *run).stderr.count("Resuming: 2 of 4"), 1)
         self.assertEqual(self.passes("out")[:2], first)
         self.assertEqual([record["case"] for record in self.passes("out")], [3, 4, 1, 2])
+
+    def test_the_report_finds_strong_and_weak_scaling_in_real_runs(self):
+        for ranks, n in ((1, 20), (2, 28), (4, 40)):
+            self.write_deck(["gen:like-hood,scale=0.005", f"gen:poisson2d,n={n}"], {"gpu_fraction": [0]})
+            self.launch(ranks, "run", "deck.yaml", "--output", f"n{ranks}", "--no-report")
+        self.yoke("report", "n1", "n2", "n4", "--output", "all", "--no-figures")
+        machines = strict_json((self.folder / "all/summary.json").read_text(encoding="utf-8"))["machines"]
+        points = {(point["kind"], point["ranks"]): point for machine in machines for point in machine["scaling"]}
+        self.assertEqual(set(points), {(kind, ranks) for kind in ("strong", "weak") for ranks in (1, 2, 4)})
+        for kind, matrix, growth in (("strong", 0, 1), ("weak", 1, 4)):
+            one, four = (self.passes(run)[matrix]["seconds"]["iterate"] for run in ("n1", "n4"))
+            self.assertAlmostEqual(points[kind, 4]["efficiency"] / (growth * one / four / 4), 1)
 
 
 if __name__ == "__main__":
