@@ -1,20 +1,20 @@
 #pragma once
 
-// The work on a side's entries in other ranks' columns, for any share of it on either processor.
+// The work on the GPU's entries in other ranks' columns, for any share of it.
 
 #include "kernels/vector_phases.hpp"
 #include "machine/gpu_queue.hpp"
 
 namespace yoke {
 
-/// The entries of p that a side gives to other ranks.
+/// The entries of p that the GPU gives to other ranks.
 struct PackList {
   Index count = 0;
   const Index* row = nullptr;
   const Index* slot = nullptr;  ///< in the outgoing messages
 };
 
-/// A side's rows that read ghosts, as CSR. Their product y stays apart from q, so no format needs to know of it.
+/// The rows that read ghosts, as CSR. Their product y stays apart from q, so no format needs to know of it.
 struct BorderRows {
   Index count = 0;
   const Index* row = nullptr;
