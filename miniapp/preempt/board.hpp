@@ -63,9 +63,10 @@ struct Tally {
   Word drained;
   Word switched;
   Word flushed;
-  Word notice;  ///< of those that switched, as are the next two
+  Word notice;  ///< of those that switched, as are the next three
   Word halt;
   Word save;
+  Word park;
 };
 
 struct Request {
@@ -94,7 +95,7 @@ struct Venue {
   Word* requests_made = nullptr;  ///< in host memory
   int blocks = 0;
   int guest_blocks = 0;
-  bool guest_is_solve = false;  ///< then it comes even if the first solve has ended
+  bool guest_is_solve = false;  ///< then it comes early, rather than never, if the first solve ends before it is due
   Rules rules;
   Watchdog watchdog;
 };

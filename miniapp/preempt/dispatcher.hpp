@@ -23,6 +23,7 @@ YOKE_ON_DEVICE bool make_request(const Venue& venue, const Job& job, const int r
   bool ended = false;
   if (!venue.watchdog.wait_until([&] { return (ended = has_ended()) || now() >= due; })) return false;
   if (ended && !venue.guest_is_solve) return false;
+  if (ended) venue.requests[request].due = now() - peek(board.started_at.word);
   post(board.requests.word, request + 1);
   return true;
 }
@@ -45,7 +46,7 @@ YOKE_ON_DEVICE void dispatch(const Venue& venue, const Job& job, DispatcherScrat
       });
       choose(choice, venue.blocks, venue.guest_blocks, venue.rules, for_each);
       for_each(venue.blocks, [&](const int block) {
-        const Technique technique = choice.technique[block];
+        const Technique technique = choice.plan[block].technique;
         if (technique != Technique::stay) post(board.orders[block].word, Order::of(request, technique, due).word);
       });
     }

@@ -34,6 +34,8 @@ void pass_step() {
 /// Does one step of each strand whenever its foreman asks whether it is working.
 class SerialCrew {
  public:
+  static constexpr int strands = emulated_strands;
+
   explicit SerialCrew(const Job& job) : job_(job) {}
 
   void start(const Tile& tile) {
@@ -41,7 +43,7 @@ class SerialCrew {
     share_left_ = 1.0F;
     has_stepped_ = false;
     is_under_way_ = false;
-    for (int strand = 0; strand < job_.strands; ++strand) cursors_[strand] = job_.first_cursor(tile, strand);
+    for (int strand = 0; strand < strands; ++strand) cursors_[strand] = job_.first_cursor(tile, strand);
   }
 
   /// As on the GPU, a step may be under way, and end only after the foreman has looked.
@@ -54,7 +56,7 @@ class SerialCrew {
   void halt() {
     if (!std::exchange(is_under_way_, false)) return;
     share_left_ = 0.0F;
-    for (int strand = 0; strand < job_.strands; ++strand) share_left_ = std::max(share_left_, step(strand));
+    for (int strand = 0; strand < strands; ++strand) share_left_ = std::max(share_left_, step(strand));
     has_stepped_ = true;
     pass_step();
   }
@@ -73,20 +75,20 @@ class SerialCrew {
       const Strand slices = job_.slices[job_.place_of(tile_, strand)];
       length = slices.end - slices.begin;
       if (cursor.done >= length) return 0.0F;
-      cursor.sums.dot += multiply_slice(slices.begin + cursor.done, job_.vectors.p, job_.vectors.q);
+      cursor.sum += multiply_slice(slices.begin + cursor.done, job_.vectors.p, job_.vectors.q);
       cursor.done += slice_at(slices.begin + cursor.done).bytes();
     } else {
       const VectorStrand items(job_, tile_, strand);
       length = items.steps();
       if (cursor.done >= length) return 0.0F;
-      cursor.sums += items.work(static_cast<Index>(cursor.done++), 0, 1);
+      cursor.sum += items.work(static_cast<Index>(cursor.done++), 0, 1);
     }
     return static_cast<float>(length - cursor.done) / static_cast<float>(length);
   }
 
   const Job& job_;
   Tile tile_;
-  std::array<Cursor, most_strands> cursors_;
+  std::array<Cursor, strands> cursors_;
   float share_left_ = 0.0F;
   bool has_stepped_ = false;
   bool is_under_way_ = false;

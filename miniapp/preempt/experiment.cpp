@@ -123,9 +123,9 @@ class Subject {
   void time_tiles() {
     constexpr int iterations = 5;
     Job& job = solve_->job();
-    job.times_tiles = true;
+    job.is_timed = true;
     first_seconds_per_iteration_ = run_alone(Policy::first_come, iterations) / iterations;
-    job.times_tiles = false;
+    job.is_timed = false;
     const JobState state = solve_->state();
     for (int phase = 0; phase < phases; ++phase) {
       job.plans[phase].tile_time = mean_of(state.timed_nanoseconds[phase], state.timed_tiles[phase]);
@@ -234,7 +234,8 @@ class Series {
     // More than the solve can last, even if it stands still for as long as the task runs.
     const double most_seconds = 4.0 * alone_seconds * settings_.period / (settings_.period - settings_.length);
     const auto period = static_cast<Word>(nanoseconds(settings_.period));
-    for (Word due = period / 2; due < static_cast<Word>(1e9 * most_seconds) + period; due += period) {
+    const Word first = std::min(period, static_cast<Word>(1e9 * alone_seconds)) / 2;
+    for (Word due = first; due < static_cast<Word>(1e9 * most_seconds) + period; due += period) {
       plan.requests.push_back(due);
     }
     plan.patience_seconds += most_seconds;
@@ -247,8 +248,10 @@ class Series {
     record.policy = Policy::switch_out;
     const double alone = subject_.first_seconds_per_iteration();
     const std::int64_t iterations = iterations_for(std::min(settings_.deadlines, 300), alone);
+    subject_.solve().job().is_timed = true;
     const TrialOutcome outcome =
         run_trial(device_, subject_.solve(), task_plan(record, iterations, alone * static_cast<double>(iterations)));
+    subject_.solve().job().is_timed = false;
     shared_seconds_per_iteration_ = outcome.seconds / static_cast<double>(iterations);
 
     const Tally& tally = outcome.tally;
@@ -256,7 +259,8 @@ class Series {
     costs.notice = mean_of(tally.notice, tally.switched);
     costs.halt = mean_of(tally.halt, tally.switched);
     costs.save = mean_of(tally.save, tally.switched);
-    costs.resume = 2 * costs.save + costs.halt;  // Twice the trips to memory, and a step to fill the pipeline.
+    // Parking is one trip to memory, and taking a tile back is four. A flushed tile pays these too.
+    costs.resume = 4 * mean_of(tally.park, tally.switched) + costs.halt;
     std::vector<std::int64_t> latencies = outcome.latencies;
     if (latencies.empty()) return;
     std::sort(latencies.begin(), latencies.end());

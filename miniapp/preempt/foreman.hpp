@@ -15,6 +15,7 @@ struct Seat {
 
 /// The thread of a block that fetches its tiles, reports on them, and acts on orders, while a Crew does the work.
 /// A Crew has:
+///   strands       their number
 ///   start(tile)   sets the strands to work
 ///   is_working()  false once all have ended
 ///   halt()        returns once each strand is between two steps
@@ -44,7 +45,7 @@ class Foreman {
       tile = queue_.hand_in(!must_leave());
       if (!tile.exists() && !must_leave()) tile = wait_for_tile();
     }
-    if (has_order()) add(*way_out, 1);
+    if (has_order()) count(*way_out, 1);
   }
 
  private:
@@ -59,7 +60,7 @@ class Foreman {
     if (!seat_.exists() || has_order()) return;
     order_ = {peek(board_.orders[seat_.block].word)};
     is_outdated_ = peek(board_.generation.word) > static_cast<Word>(seat_.generation);
-    noticed_at_ = now();
+    if (has_order()) noticed_at_ = now();
   }
 
   YOKE_ON_DEVICE Tile wait_for_tile() {
@@ -97,37 +98,39 @@ class Foreman {
         continue;
       }
       crew_.halt();
-      halted_at_ = now();
       if (crew_.share_left() == 0.0F) return Technique::drain;
+      halted_at_ = now();
       // A step that was under way may have made the first write.
       const Technique technique = response(progress(tile, began, halted_at_), halted_at_);
       if (technique != Technique::drain) return technique;
       crew_.go_on();
     }
     crew_.halt();
-    if (job_.times_tiles) {
-      add(job_.state->timed_tiles[static_cast<int>(tile.phase)], 1);
-      add(job_.state->timed_nanoseconds[static_cast<int>(tile.phase)], now() - began);
+    if (job_.is_timed) {
+      count(job_.state->timed_tiles[static_cast<int>(tile.phase)], 1);
+      count(job_.state->timed_nanoseconds[static_cast<int>(tile.phase)], now() - began);
     }
     return Technique::drain;
   }
 
   /// A flush leaves an earlier save as it is, so the tile goes back only as far as that.
   YOKE_ON_DEVICE void leave(Tile tile, const Technique technique) const {
-    Tally& tally = board_.tally;
-    if (technique == Technique::flush) {
-      queue_.park(tile);
-      add(tally.flushed, 1);
-      return;
+    const bool switches = technique == Technique::switch_out;
+    if (switches) {
+      Cursor* saved = job_.saved + job_.place_of(tile, 0);
+      YOKE_UNROLL
+      for (int strand = 0; strand < Crew::strands; ++strand) saved[strand] = crew_.cursors()[strand];
+      tile.is_saved = true;
     }
-    Cursor* saved = job_.saved + job_.place_of(tile, 0);
-    for (int strand = 0; strand < job_.strands; ++strand) saved[strand] = crew_.cursors()[strand];
-    tile.is_saved = true;
+    const Word saved_at = now();
     queue_.park(tile);
-    add(tally.switched, 1);
-    add(tally.notice, order_.age_at(noticed_at_));
-    add(tally.halt, halted_at_ - noticed_at_);
-    add(tally.save, now() - halted_at_);
+    Tally& tally = board_.tally;
+    count(switches ? tally.switched : tally.flushed, 1);
+    if (!job_.is_timed || !switches) return;
+    count(tally.notice, order_.age_at(noticed_at_));
+    count(tally.halt, halted_at_ - noticed_at_);
+    count(tally.save, saved_at - halted_at_);
+    count(tally.park, now() - saved_at);
   }
 
   const Venue& venue_;

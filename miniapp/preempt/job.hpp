@@ -21,12 +21,13 @@ YOKE_PORTABLE bool works_in_place(const Phase phase) {
 }
 
 /// A strand is one warp's part of a tile. Its step is a slice of A, or this many entries of the vectors.
-inline constexpr Index items_per_step = 128;
+/// Twice as many make a solve 5% quicker, but orders and fences then queue behind its loads for up to 10 us more.
+inline constexpr Index items_per_step = 64;
 inline constexpr int most_strands = 16;
 
 /// All that there is to save of a strand.
-struct Cursor {
-  Sums sums;
+struct alignas(16) Cursor {
+  double sum = 0.0;
   Offset done = 0;  ///< bytes of slices, or steps
 };
 
@@ -62,13 +63,13 @@ struct Job {
   PhasePlan plans[phases];
   const Strand* slices = nullptr;  ///< tile after tile
   Vectors vectors{};
-  Sums* partial = nullptr;  ///< of each tile of the last phase that has many
-  Cursor* saved = nullptr;  ///< for each strand of each tile
+  double* partial = nullptr;  ///< of each tile of the last phase that has many
+  Cursor* saved = nullptr;    ///< for each strand of each tile
   Word* parked = nullptr;
-  int parked_capacity = 0;
+  Word parked_mask = 0;  ///< the ring's size is a power of two
   JobState* state = nullptr;
   Word* iterations_done = nullptr;  ///< in host memory
-  bool times_tiles = false;
+  bool is_timed = false;            ///< tiles and switches add up their times
 
   YOKE_PORTABLE const PhasePlan& plan(const Phase phase) const { return plans[static_cast<int>(phase)]; }
   YOKE_PORTABLE Offset place_of(const Tile& tile, const int strand) const {
@@ -97,20 +98,17 @@ class VectorStrand {
   YOKE_PORTABLE Index steps() const { return (end_ - first_ + stride_ - 1) / stride_; }
 
   /// Does one lane's part of a step.
-  YOKE_PORTABLE Sums work(const Index step, const int lane, const int lanes) const {
+  YOKE_PORTABLE double work(const Index step, const int lane, const int lanes) const {
     const Index first = first_ + step * stride_;
     const Share share{first + lane, end_ - first < items_per_step ? end_ : first + items_per_step, lanes};
-    if (phase_ == Phase::update_residual) return update_residual(job_.vectors, Inverse{}, alpha_, share);
+    if (phase_ == Phase::update_residual) return update_residual(job_.vectors, Inverse{}, alpha_, share).dot;
     if (phase_ == Phase::advance) {
       advance(job_.vectors, Preconditioner::none, alpha_, beta_, share);
-      return {};
+      return 0.0;
     }
-    const Sums* partial = job_.partial;
-    return for_share(
-        share, [=](const Index i) { return partial[i].dot; },
-        [](Index /*i*/, const double dot) {
-          return Sums{dot, dot};
-        });
+    double sum = 0.0;
+    for (Index i = share.first; i < share.end; i += lanes) sum += job_.partial[i];
+    return sum;
   }
 
  private:
@@ -123,17 +121,17 @@ class VectorStrand {
   Index end_;
 };
 
-/// Hands in the sums of a tile whose strands have all ended. One thread calls it, once.
+/// Hands in the sum of a tile whose strands have all ended. One thread calls it, once.
 YOKE_ON_DEVICE void commit(const Job& job, const Tile& tile, const Cursor* cursors) {
-  Sums sums;
-  for (int strand = 0; strand < job.strands; ++strand) sums += cursors[strand].sums;
+  double sum = 0.0;
+  for (int strand = 0; strand < job.strands; ++strand) sum += cursors[strand].sum;
   Recurrence& cg = job.state->cg;
   if (tile.phase == Phase::add_curvature) {
-    cg.choose_step(sums.dot);
+    cg.choose_step(sum);
   } else if (tile.phase == Phase::add_residual) {
-    cg.choose_direction(sums, nullptr);
+    cg.choose_direction({sum, sum}, nullptr);
   } else {
-    job.partial[tile.number] = sums;
+    job.partial[tile.number] = sum;
   }
 }
 

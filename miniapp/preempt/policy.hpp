@@ -76,6 +76,11 @@ YOKE_PORTABLE bool permits(const Policy policy, const Technique technique, const
   }
 }
 
+/// From now until a guest starts. What is left is known only to within a step, and so to within a halt.
+YOKE_PORTABLE Nanoseconds time_to_drain(const Progress& block, const Costs& costs) {
+  return (block.busy ? block.left + costs.halt : 0) + costs.refill;
+}
+
 /// A block has its multiprocessor to itself, so nothing idles while it drains.
 YOKE_PORTABLE Estimate estimate(const Technique technique, const Progress& block, const Costs& costs) {
   const Nanoseconds halted = costs.notice + costs.halt;
@@ -83,12 +88,15 @@ YOKE_PORTABLE Estimate estimate(const Technique technique, const Progress& block
   if (technique == Technique::switch_out) {
     return {technique, halted + costs.save + costs.refill, costs.save + costs.resume};
   }
-  return {technique, (block.left > costs.notice ? block.left : costs.notice) + costs.refill, 0};
+  const Nanoseconds drained = time_to_drain(block, costs);
+  const Nanoseconds at_once = costs.notice + costs.refill;
+  return {technique, drained > at_once ? drained : at_once, 0};
 }
 
 /// The technique that loses least among those within `limit`, or else the quickest.
 YOKE_PORTABLE Estimate best_within(const Nanoseconds limit, const Progress& block, const Rules& rules) {
   Estimate best{Technique::stay, 0, 0};
+  YOKE_UNROLL
   for (int k = static_cast<int>(Technique::drain); k <= static_cast<int>(Technique::flush); ++k) {
     const auto technique = static_cast<Technique>(k);
     if (!permits(rules.policy, technique, block)) continue;
@@ -106,16 +114,29 @@ inline constexpr int most_blocks = 256;
 struct Choice {
   Progress progress[most_blocks];
   std::uint64_t key[most_blocks];
-  Nanoseconds limit;
-  Technique technique[most_blocks];
+  Estimate plan[most_blocks];
+  Nanoseconds last_latency;  ///< of the last block chosen
 };
 
 /// How many of the keys, which all differ, come before that of `block`.
 YOKE_PORTABLE int rank_of(const Choice& choice, const int block, const int blocks) {
   const std::uint64_t own = choice.key[block];
   int rank = 0;
+#ifdef __CUDA_ARCH__
+#pragma unroll 16
+#endif
   for (int other = 0; other < blocks; ++other) rank += choice.key[other] < own ? 1 : 0;
   return rank;
+}
+
+/// Blocks within the limit come first, by their loss. The others follow by their latency.
+YOKE_PORTABLE std::uint64_t key_of(const Estimate& best, const Nanoseconds limit, const int block) {
+  constexpr int block_bits = 8;
+  constexpr int time_bits = 27;
+  constexpr Nanoseconds longest = (1 << time_bits) - 1;
+  static_assert(most_blocks <= 1 << block_bits);
+  const std::uint64_t lost = best.latency > limit ? longest + 1 : (best.lost < longest ? best.lost : longest);
+  return (lost << time_bits | (best.latency < longest ? best.latency : longest)) << block_bits | block;
 }
 
 /// Picks `wanted` of the blocks, and a technique for each, that together lose least within the limit. If no choice
@@ -124,39 +145,30 @@ YOKE_PORTABLE int rank_of(const Choice& choice, const int block, const int block
 template <class ForEach>
 YOKE_PORTABLE void choose(Choice& choice, const int blocks, const int wanted, const Rules& rules,
                           const ForEach& for_each) {
-  constexpr int block_bits = 8;
-  constexpr int latency_bits = 27;
-  static_assert(most_blocks <= 1 << block_bits);
-
-  for_each(blocks, [&](const int block) {
-    const auto quickest = static_cast<std::uint64_t>(best_within(0, choice.progress[block], rules).latency);
-    choice.key[block] = quickest << block_bits | block;
-  });
-  for_each(blocks, [&](const int block) {
-    if (rank_of(choice, block, blocks) != wanted - 1) return;
-    const auto reachable = static_cast<Nanoseconds>(choice.key[block] >> block_bits);
-    choice.limit = reachable > rules.limit ? reachable : rules.limit;
-  });
-  for_each(blocks, [&](const int block) {
-    const Estimate best = best_within(choice.limit, choice.progress[block], rules);
-    const auto field = [](const Nanoseconds time) {
-      return static_cast<std::uint64_t>(time < 1 << latency_bits ? time : (1 << latency_bits) - 1);
-    };
-    const std::uint64_t late = best.latency > choice.limit ? 1 : 0;
-    choice.key[block] =
-        ((late << latency_bits | field(best.lost)) << latency_bits | field(best.latency)) << block_bits | block;
-    choice.technique[block] = best.technique;
-  });
-  for_each(blocks, [&](const int block) {
-    if (rank_of(choice, block, blocks) >= wanted) choice.technique[block] = Technique::stay;
-  });
+  // Under these two the quickest blocks are also the cheapest.
+  const bool may_gain = rules.policy != Policy::drain && rules.policy != Policy::switch_out;
+  Nanoseconds limit = rules.limit;
+  YOKE_NO_UNROLL
+  for (int round = 0; round < 2; ++round) {
+    for_each(blocks, [&](const int block) {
+      choice.plan[block] = best_within(limit, choice.progress[block], rules);
+      choice.key[block] = key_of(choice.plan[block], limit, block);
+    });
+    for_each(blocks, [&](const int block) {
+      const int rank = rank_of(choice, block, blocks);
+      if (rank == wanted - 1) choice.last_latency = choice.plan[block].latency;
+      if (rank >= wanted) choice.plan[block].technique = Technique::stay;
+    });
+    if (choice.last_latency <= limit || !may_gain) return;
+    limit = choice.last_latency;
+  }
 }
 
 /// What a block does now about an order, `since_request` after the request. The order rests on where the block stood
 /// a moment ago, so the block amends one that has become unsafe or too slow, as far as the policy lets it.
 YOKE_PORTABLE Technique carry_out(const Technique order, const Progress& block, const Nanoseconds since_request,
                                   const Rules& rules) {
-  const bool ends_in_time = since_request + block.left + rules.costs.refill <= rules.limit;
+  const bool ends_in_time = since_request + time_to_drain(block, rules.costs) <= rules.limit;
   if (permits(rules.policy, order, block) && (order != Technique::drain || ends_in_time)) return order;
   if (permits(rules.policy, Technique::switch_out, block)) return Technique::switch_out;
   return permits(rules.policy, Technique::flush, block) ? Technique::flush : Technique::drain;

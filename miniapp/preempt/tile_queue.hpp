@@ -11,10 +11,6 @@ namespace yoke::preempt {
 /// they are the shorter, and even out the end of the phase.
 class TileQueue {
  public:
-  static constexpr int count_bits = 28;
-  /// Idle blocks draw a few tickets beyond the last tile.
-  static constexpr int most_tiles = 1 << (count_bits - 1);
-
   /// What a block can tell without taking anything.
   struct Glance {
     Word tickets;
@@ -53,13 +49,17 @@ class TileQueue {
 
   /// Gives back a tile that is not done.
   YOKE_ON_DEVICE void park(const Tile& tile) const {
-    const Word turn = add_in_order(state_.parked_end.word, 1);
+    const Word turn = add(state_.parked_end.word, 1);
+    fence();  // After the addition, so that the two wait for memory together.
     post(slot_of(turn), (turn + 1) << 32 | static_cast<Word>(tile.phase) << (count_bits + 1) |
                             static_cast<Word>(tile.is_saved) << count_bits | tile.number);
-    add(state_.parked_tiles.word, 1);
+    count(state_.parked_tiles.word, 1);
   }
 
  private:
+  /// A terabyte of the shortest tiles would not fill a count, even with the tickets that idle blocks draw beyond them.
+  static constexpr int count_bits = 28;
+
   YOKE_PORTABLE static Phase phase_of(const Word tickets) { return static_cast<Phase>(tickets >> 2 * count_bits); }
   YOKE_PORTABLE static int count_in(const Word word) { return static_cast<int>(word & ((1 << count_bits) - 1)); }
 
@@ -69,13 +69,11 @@ class TileQueue {
                                                                                   : Tile{};
   }
 
-  YOKE_ON_DEVICE Word& slot_of(const Word turn) const {
-    return job_.parked[static_cast<std::uint32_t>(turn) % job_.parked_capacity];
-  }
+  YOKE_ON_DEVICE Word& slot_of(const Word turn) const { return job_.parked[turn & job_.parked_mask]; }
 
   YOKE_ON_DEVICE Tile take_parked() const {
     if (static_cast<std::int64_t>(add(state_.parked_tiles.word, ~Word{0})) <= 0) {
-      add(state_.parked_tiles.word, 1);
+      count(state_.parked_tiles.word, 1);
       return {};
     }
     const Word turn = add(state_.parked_first.word, 1);

@@ -62,16 +62,18 @@ TiledSolve::TiledSolve(const CsrView& a, const double tile_seconds, const Device
   const std::size_t tiles = std::max({product.tiles, update.tiles, advance.tiles});
   const std::size_t stride = (a.rows + std::size_t{items_per_step}) / items_per_step * items_per_step;
   vectors_ = Array<double>(Memory::device, "yoke::preempt::vectors", 4 * stride);
-  partial_ = Array<Sums>(Memory::device, "yoke::preempt::partial_sums", tiles);
+  partial_ = Array<double>(Memory::device, "yoke::preempt::partial_sums", tiles);
   saved_ = Array<Cursor>(Memory::device, "yoke::preempt::saved_cursors", tiles * shape.strands);
   // A block that is slow to read its slot can be overtaken by two requests' tiles, and then holds up the next.
-  parked_ = Array<Word>(Memory::device, "yoke::preempt::parked_tiles", tiles + 3 * shape.blocks());
+  std::size_t slots = 1;
+  while (slots < tiles + 3 * shape.blocks()) slots *= 2;
+  parked_ = Array<Word>(Memory::device, "yoke::preempt::parked_tiles", slots);
   double* const first = vectors_.data();
   job_.vectors = {first, first + stride, first + 2 * stride, first + 3 * stride};
   job_.partial = partial_.data();
   job_.saved = saved_.data();
   job_.parked = parked_.data();
-  job_.parked_capacity = static_cast<int>(parked_.size());
+  job_.parked_mask = slots - 1;
   job_.state = state_.data();
   job_.iterations_done = iterations_done_.data();
   queue_.wait();

@@ -40,7 +40,7 @@ class TiledSolve {
   GpuSlices slices_;
   Array<double> b_;
   Array<double> vectors_;
-  Array<Sums> partial_;
+  Array<double> partial_;
   Array<Cursor> saved_;
   Array<Word> parked_;
   Array<JobState> state_{Memory::device, "yoke::preempt::state", 1};

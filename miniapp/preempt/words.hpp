@@ -37,6 +37,11 @@ YOKE_ON_DEVICE Word add(Word& word, const Word amount) {
   return atomicAdd(reinterpret_cast<unsigned long long*>(&word), amount);
 }
 
+/// add(), without waiting for an answer.
+YOKE_ON_DEVICE void count(Word& word, const Word amount) {
+  asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" ::"l"(&word), "l"(amount) : "memory");
+}
+
 YOKE_ON_DEVICE void raise_to(Word& word, const Word value) {
   atomicMax(reinterpret_cast<unsigned long long*>(&word), value);
 }
@@ -67,6 +72,7 @@ inline Word peek(const Word& word) { return __atomic_load_n(&word, __ATOMIC_RELA
 inline void post(Word& word, const Word value) { __atomic_store_n(&word, value, __ATOMIC_RELAXED); }
 inline void post_to_host(Word& word, const Word value) { post(word, value); }
 inline Word add(Word& word, const Word amount) { return __atomic_fetch_add(&word, amount, __ATOMIC_RELAXED); }
+inline void count(Word& word, const Word amount) { add(word, amount); }
 
 inline void raise_to(Word& word, const Word value) {
   for (Word old = peek(word); old < value;) {

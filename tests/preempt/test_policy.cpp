@@ -26,7 +26,9 @@ Techniques chosen(const std::vector<Progress>& blocks, const int wanted, const R
   choose(*choice, static_cast<int>(blocks.size()), wanted, rules, [](const int count, const auto& visit) {
     for (int k = count; k-- > 0;) visit(k);
   });
-  return {choice->technique, choice->technique + blocks.size()};
+  Techniques techniques;
+  for (std::size_t k = 0; k < blocks.size(); ++k) techniques.push_back(choice->plan[k].technique);
+  return techniques;
 }
 
 /// The latency beyond the limit, and then the loss; nothing for a plan that the policy forbids.
@@ -49,7 +51,7 @@ TEST(Policy, EstimatesEachTechnique) {
     const Estimate one = estimate(technique, block, costs);
     return std::pair(one.latency, one.lost);
   };
-  EXPECT_EQ(of(Technique::drain), std::pair(17000, 0));
+  EXPECT_EQ(of(Technique::drain), std::pair(18500, 0));
   EXPECT_EQ(of(Technique::switch_out), std::pair(8500, 4000));
   EXPECT_EQ(of(Technique::flush), std::pair(7500, 10500));
   EXPECT_EQ(estimate(Technique::drain, idle, costs).latency, 6000);
@@ -77,7 +79,8 @@ TEST(Policy, IsAsGoodAsTheBestOfAllPlans) {
     std::vector<Progress> blocks(1 + below(5));
     for (Progress& block : blocks) block = below(5) == 0 ? idle : Progress{true, below(2) == 0, below(8), below(16)};
     const int wanted = 1 + below(static_cast<int>(blocks.size()));
-    const Rules rules{static_cast<Policy>(std::min(below(6), 3)), below(16), {below(3), below(3), below(4), below(8), below(3)}};
+    const Rules rules{
+        static_cast<Policy>(std::min(below(6), 3)), below(16), {below(3), below(3), below(4), below(8), below(3)}};
 
     std::pair best{std::numeric_limits<int>::max(), 0};
     Techniques plan(blocks.size());
@@ -103,10 +106,10 @@ TEST(Policy, ABlockAmendsAnOrderThatNoLongerFits) {
   const Rules together{Policy::collaborative, 15000, costs};
   EXPECT_EQ(carry_out(Technique::flush, written, 2000, together), Technique::switch_out);
   EXPECT_EQ(carry_out(Technique::flush, written, 2000, {Policy::flush, 0, costs}), Technique::drain);
-  // 5,000 left and 4,000 to refill leave 6,000 of the limit.
-  EXPECT_EQ(carry_out(Technique::drain, written, 6000, together), Technique::drain);
-  EXPECT_EQ(carry_out(Technique::drain, written, 6001, together), Technique::switch_out);
-  EXPECT_EQ(carry_out(Technique::drain, written, 6001, {Policy::drain, 0, costs}), Technique::drain);
+  // 5,000 left, 1,500 of doubt and 4,000 to refill leave 4,500 of the limit.
+  EXPECT_EQ(carry_out(Technique::drain, written, 4500, together), Technique::drain);
+  EXPECT_EQ(carry_out(Technique::drain, written, 4501, together), Technique::switch_out);
+  EXPECT_EQ(carry_out(Technique::drain, written, 4501, {Policy::drain, 0, costs}), Technique::drain);
   EXPECT_EQ(carry_out(Technique::drain, written, 0, {Policy::switch_out, 0, costs}), Technique::switch_out);
 }
 

@@ -57,7 +57,8 @@ Buffer<double> textbook_cg(const CsrView& a, const std::int64_t iterations) {
 
 /// A solve, and its bits when it is left alone.
 struct Known {
-  Known(Device& device, const std::string& matrix) : solve(load_matrix(matrix).view(), scale().tile_seconds, device.shape()) {
+  Known(Device& device, const std::string& matrix)
+      : solve(load_matrix(matrix).view(), scale().tile_seconds, device.shape()) {
     for (PhasePlan& phase : solve.job().plans) phase.tile_time = static_cast<Nanoseconds>(1e9 * scale().tile_seconds);
     seconds = run_trial(device, solve, {{Policy::first_come, 0, {}}, scale().iterations, {}, {}}).seconds;
     x = solve.raw_solution();

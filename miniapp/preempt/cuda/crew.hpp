@@ -37,7 +37,7 @@ __device__ __forceinline__ void work_strand(const Job& job, const Tile& tile, co
     const float per_byte = 1.0F / static_cast<float>(whole.end - whole.begin);
     cuda::multiply_strand(rest, job.vectors.p, job.vectors.q, reader, [&](double& dot, const std::byte* next) {
       __syncwarp();
-      cursor.sums.dot += cuda::sum_over_warp(dot);
+      cursor.sum += cuda::sum_over_warp(dot);
       cursor.done = next - whole.begin;
       dot = 0.0;
       return after_step(per_byte * static_cast<float>(whole.end - next));
@@ -51,10 +51,9 @@ __device__ __forceinline__ void work_strand(const Job& job, const Tile& tile, co
   bool goes_on = true;
 #pragma unroll 1
   for (auto step = static_cast<Index>(cursor.done); goes_on && step < steps;) {
-    const double dot = strand.work(step, lane, 32).dot;
+    const double dot = strand.work(step, lane, 32);
     __syncwarp();
-    const double sum = cuda::sum_over_warp(dot);
-    cursor.sums += Sums{sum, sum};
+    cursor.sum += cuda::sum_over_warp(dot);
     cursor.done = ++step;
     goes_on = after_step(per_step * static_cast<float>(steps - step));
   }
@@ -80,6 +79,8 @@ __device__ __forceinline__ void work_for_foreman(const Job& job, const std::uint
 /// The foreman's end; see foreman.hpp. It must be the only thread left of its warp.
 class WarpCrew {
  public:
+  static constexpr int strands = most_strands;
+
   __device__ explicit WarpCrew(Desk& desk) : desk_(desk) {}
 
   __device__ void start(const Tile& tile) {
