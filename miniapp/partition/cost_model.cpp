@@ -129,9 +129,11 @@ SplitChoice choose_split(const SplitProblem& problem, const NodeRates& rates) {
   const double resident =
       std::clamp(problem.gpu_room / (problem.gpu_matrix_bytes + problem.gpu_vector_bytes), 0.0, 1.0);
   if (resident == 1.0) consider(1.0, 1.0, false, 1.0);
-  consider(0.0, resident, false, worthwhile_gain);
+  if (problem.may_split) consider(0.0, resident, false, worthwhile_gain);
   const double with_vectors_only = std::clamp(problem.gpu_room / problem.gpu_vector_bytes, 0.0, 1.0);
-  if (problem.may_stream && resident < 1.0) consider(resident, with_vectors_only, true, worthwhile_gain);
+  if (problem.may_stream && resident < 1.0 && (problem.may_split || with_vectors_only == 1.0)) {
+    consider(problem.may_split ? resident : 1.0, with_vectors_only, true, worthwhile_gain);
+  }
   return best;
 }
 

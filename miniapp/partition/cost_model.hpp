@@ -52,6 +52,7 @@ struct SplitProblem {
   bool stepped_alone = false;
   bool stepped_when_split = false;
   bool may_stream = false;
+  bool may_split = true;  ///< or else one side takes every row
 };
 
 struct SplitChoice {

@@ -1,5 +1,3 @@
-find_package(FastFloat REQUIRED CONFIG)
-
 # Options and results as text. Free of Kokkos, so that decks and reports work where Kokkos cannot start.
 yoke_add_library(options option_table.cpp option_text.cpp record.cpp)
 target_link_libraries(yoke_options PUBLIC yoke::base nlohmann_json::nlohmann_json PRIVATE fmt::fmt FastFloat::fast_float)
@@ -21,6 +19,7 @@ yoke_add_library(solver
   presets.cpp
   rank_matrix.cpp
   rates.cpp
+  reordering.cpp
   scaling.cpp
   sides.cpp
   solver.cpp

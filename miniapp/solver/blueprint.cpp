@@ -97,6 +97,7 @@ SplitProblem describe_problem(const Drafter& drafter, const Blueprint& alone, co
   problem.stepped_alone = alone.options.driver != Driver::persistent;
   problem.stepped_when_split = drafter.steps_a_split();
   problem.may_stream = options.streaming.value_or(true) && alone.gpu_slices.has_value();
+  problem.may_split = drafter.can_split();
   return problem;
 }
 
@@ -110,9 +111,10 @@ std::string explain(const Blueprint& plan, const SplitProblem& problem, const Sp
     others += fmt::format("; the GPU has room for {:.0f}% of the matrix", 100.0 * problem.gpu_room / need);
   } else if (choice.gpu_share < 1.0) {
     others += fmt::format(", against {:.1f} on the GPU alone", microseconds(1.0));
-  } else {
+  } else if (problem.may_split) {
     others += "; no split promises 5% more";
   }
+  if (!problem.may_split) others += "; these options allow no split";
   return fmt::format("gpu_fraction {}, memory {}{}: predicted {:.1f} us an iteration{} ({})",
                      *plan.options.gpu_fraction, name_of(plan.options.memory),
                      *plan.options.streaming ? ", streaming" : "", 1e6 * choice.prediction.total(), others, source);
@@ -131,7 +133,8 @@ Blueprint for_chosen_fraction(const Drafter& drafter) {
 
   // Only a split hangs on the CPU's rate. Timing it costs about as much as 30 iterations of that split.
   const bool is_split = choice.gpu_share > 0.0 && choice.gpu_share < 1.0;
-  if ((is_split || choice.streams) && options.fixed_iterations.value_or(*options.max_iterations) >= 50) {
+  const bool may_time = problem.may_split && (is_split || choice.streams);  // The timing lays out a split.
+  if (may_time && options.fixed_iterations.value_or(*options.max_iterations) >= 50) {
     rates.cpu_bytes_per_second = time_cpu_rate(drafter, {problem.cpu_matrix_bytes, problem.rows});
     if (!saved) rates.link_bytes_per_second = time_link_rate(room);
     source += ", refined by timing";

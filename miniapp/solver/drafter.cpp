@@ -10,24 +10,12 @@
 #include "kernels/gpu_side.hpp"
 #include "kernels/persistent.hpp"
 #include "solver/presets.hpp"
+#include "solver/reordering.hpp"
 
 namespace yoke {
 namespace {
 
 int clamped(const Offset count, const int most) { return static_cast<int>(std::clamp<Offset>(count, 1, most)); }
-
-/// Reordering costs as much as some hundred iterations on the GPU, or some ten on the CPU. A matrix that fits in the
-/// caches gains nothing from it, unless it is split and the halo shrinks.
-Reorder reorder_if_it_repays(const CsrView& a, const Options& options) {
-  if (options.reorder != Reorder::automatic) return *options.reorder;
-  const double fraction = options.gpu_fraction.value_or(gpu().emulated ? 0.0 : 1.0);
-  const std::int64_t iterations = options.fixed_iterations.value_or(*options.max_iterations);
-  const bool is_large = a.entries() > 1'000'000;
-  const bool repays = fraction == 1.0   ? is_large && iterations >= 500
-                      : fraction == 0.0 ? is_large && iterations >= 40
-                                        : iterations >= 20;
-  return repays ? Reorder::automatic : Reorder::none;
-}
 
 bool has_persistent_kernel() { return gpu().cooperative_launch && gpu().multiprocessors > CpuLink::couriers; }
 
@@ -122,7 +110,8 @@ Drafter::Drafter(const CsrView& a, const MatrixFacts& facts, const Options& opti
   if (!options_.max_iterations) options_.max_iterations = std::int64_t{10} * a.rows;
   if (!options_.gpu_fraction && options_.driver == Driver::queued && !gpu().emulated) options_.gpu_fraction = 1.0;
   const bool needs_groups = options_.format != Format::csr || options_.preconditioner == Preconditioner::block_jacobi;
-  order_ = order_rows(a, needs_groups ? group_like_rows(a) : single_rows(a), reorder_if_it_repays(a, options_));
+  order_ = order_rows(a, needs_groups ? group_like_rows(a) : single_rows(a),
+                      reorder_if_it_repays(options_, a.rows, a.entries()));
   options_.reorder = order_.reordered ? Reorder::rcm : Reorder::none;
 }
 
@@ -189,6 +178,13 @@ bool Drafter::steps_a_split() const {
   Options options = options_;
   options.memory = choose_memory(options, true);
   return options.driver == Driver::stepped || !flags_can_serve(options);
+}
+
+bool Drafter::can_split() const {
+  Options options = options_;
+  options.memory = choose_memory(options, true);
+  return why_driver_cannot_run(*options.driver, options, true, true) == nullptr &&
+         !why_unsupported(options.memory, true, gpu());
 }
 
 double Drafter::fraction_with(const double share_of_entries) const {

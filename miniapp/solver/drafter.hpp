@@ -23,6 +23,8 @@ class Drafter {
   /// What a blueprint with every row on the CPU, or with a split, would say.
   Format cpu_format_alone() const;
   bool steps_a_split() const;
+  /// Whether the driver and the memory mode can give rows to both sides.
+  bool can_split() const;
   /// How many entries of p a split in the middle would send each way, at most.
   Index halo() const { return options_.exchange == Exchange::whole ? a_.rows / 2 : order_.spread.reach; }
 

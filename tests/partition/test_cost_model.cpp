@@ -48,6 +48,24 @@ TEST(CostModel, StreamsOnlyOverALinkThatIsWorthIt) {
   EXPECT_NEAR(fast.gpu_share, (45.0 + 7.4) / 90.0, 0.004);
 }
 
+TEST(CostModel, KeepsToOneSideWhereNoSplitCanRun) {
+  const auto choose = [](SplitProblem problem, const NodeRates& rates) {
+    const double share = choose_split(problem, rates).gpu_share;
+    EXPECT_TRUE(share > 0.0 && share < 1.0) << share;
+    problem.may_split = false;
+    return choose_split(problem, rates);
+  };
+  EXPECT_EQ(choose(matrix_with_room(100e9), node_with(300e9, 50e9)).gpu_share, 1.0);
+  // The CPU alone takes 1 s. Streaming 45 GB takes 2.25 s over the first link, and 0.45 s over the second.
+  SplitProblem half_fits = matrix_with_room(45e9);
+  EXPECT_EQ(choose(half_fits, node_with(90e9, 20e9)).gpu_share, 0.0);
+  const SplitChoice streamed = choose(half_fits, node_with(90e9, 100e9));
+  EXPECT_EQ(streamed.gpu_share, 1.0);
+  EXPECT_TRUE(streamed.streams);
+  half_fits.gpu_vector_bytes = 50e9;
+  EXPECT_EQ(choose(half_fits, node_with(90e9, 100e9)).gpu_share, 0.0);
+}
+
 TEST(CostModel, GivesTheCacheToTheVectorsAndThenToTheMatrix) {
   const auto seconds = [](const SideLoad& side) { return predict({side, {}}, node_with(1e9, 1e9)).total(); };
   // The thread's 3.5 MB hold 1.6 MB of vectors, which move 4 MB, and 1.9 MB of the matrix. Those take 1 / 2.5 as long.
