@@ -10,6 +10,7 @@
 #include "solver/border_product.hpp"
 #include "solver/choice_names.hpp"
 #include "solver/presets.hpp"
+#include "solver/reordering.hpp"
 
 namespace yoke {
 namespace {
@@ -87,6 +88,10 @@ Blueprint draw_blueprint(const CsrView& block, const MatrixFacts& facts, const O
     plan.options = own;
   }
   plan.options.gpu_memory = options.gpu_memory;
+  // A repeat with `rcm` would also move the rows.
+  if (plan.options.reorder == Reorder::rcm && is_too_short_for_moves(own, border.first_row.back())) {
+    plan.options.reorder = Reorder::automatic;
+  }
   return plan;
 }
 

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
-#include "machine/runtime.hpp"
 #include "matrix/symmetry.hpp"
 #include "partition/row_groups.hpp"
 #include "ranks/bisection.hpp"
 #include "ranks/rows.hpp"
 #include "solver/presets.hpp"
+#include "solver/reordering.hpp"
 
 namespace yoke {
 namespace {
@@ -30,14 +30,11 @@ Crossing count_crossing(const CsrView& rows, const Index first_row, const Commun
   return {entries, border_entries};
 }
 
-/// `auto` asks for as long a solve as it does before it orders one process's rows, here of the whole matrix.
+/// `rows` and `entries` are those of the whole matrix.
 bool allows_moves(const Options& given, const Offset rows, const double entries, const Communicator& ranks) {
   const Options options = with_preset(given);
-  const double fraction = options.gpu_fraction.value_or(gpu().emulated ? 0.0 : 1.0);
-  const std::int64_t iterations = options.fixed_iterations.value_or(options.max_iterations.value_or(10 * rows));
-  const bool is_split = fraction > 0.0 && fraction < 1.0;
-  const bool repays = is_split ? iterations >= 20 : entries > 1e6 && iterations >= (fraction == 1.0 ? 500 : 40);
-  const bool allows = options.reorder == Reorder::rcm || (options.reorder == Reorder::automatic && repays);
+  const bool allows = reorder_if_it_repays(options, rows, static_cast<Offset>(entries)) != Reorder::none &&
+                      !is_too_short_for_moves(options, rows);
   return !ranks.any(!allows);
 }
 
