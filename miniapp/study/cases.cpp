@@ -113,6 +113,7 @@ void time_case(const Passes& passes, const double whole, Case& measured) {
   // The host also waits for the copies and for a GPU that is the slower side. The other terms hold those.
   split.sync = std::max(0.0, part(&Seconds::wait) - exchange - std::max(0.0, split.gpu - split.cpu));
   split.rest = time.median - std::max(split.cpu, split.gpu) - split.memory - split.sync;
+  split.mpi = part(&Seconds::mpi);
 }
 
 Processors processors_of(const Pass& pass) {
@@ -141,7 +142,7 @@ Case describe_case(const Passes& passes, const SweptKeys& swept) {
   measured.ranks = first.ranks;
   measured.imbalance = median(each(passes, [](const Pass& pass) { return pass.imbalance; }));
   measured.mpi_seconds_per_iteration =
-      median(each(passes, [](const Pass& pass) { return per_iteration(pass.mpi_seconds, pass); }));
+      median(each(passes, [](const Pass& pass) { return per_iteration(pass.seconds.mpi, pass); }));
   measured.work = first.work;
   measured.shared_pages = first.shared_pages;
   measured.page_faults_per_iteration =

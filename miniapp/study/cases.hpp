@@ -19,6 +19,7 @@ struct Breakdown {
   double memory = 0.0;
   double sync = 0.0;
   double rest = 0.0;  ///< negative where copies hide behind work
+  double mpi = 0.0;   ///< no term of its own: it lies in `rest`, or beside a slower rank's work
 };
 
 /// The measured passes of one matrix under one set of settings.

@@ -39,6 +39,7 @@ Seconds seconds_from(const Json& record) {
   seconds.wait = read("wait", 0.0);
   seconds.copy_to_gpu = read("copy_to_gpu", 0.0);
   seconds.copy_to_host = read("copy_to_host", 0.0);
+  seconds.mpi = read("mpi", 0.0);
   seconds.final_copy = read("final_copy", 0.0);
   return seconds;
 }
@@ -101,8 +102,6 @@ Pass pass_from(const Json& record) {
   pass.ranks = record.value("ranks", 1);
   if (pass.ranks < 1) throw InputError("ranks is less than 1");
   pass.imbalance = record.value("imbalance", 1.0);
-  pass.mpi_seconds = record.at("seconds").value("mpi", 0.0);
-  if (pass.mpi_seconds < 0.0) throw InputError("seconds.mpi is negative");
   pass.shared_pages = record.value("shared_pages", std::int64_t{0});
   pass.page_faults = record.value("page_faults", std::int64_t{0});
   if (record.value("gpu_joules", Json()).is_number()) pass.gpu_joules = record.at("gpu_joules").get<double>();
@@ -142,6 +141,7 @@ std::vector<std::pair<std::string, std::string>> facts_from(const Json& run) {
       {"Time limit", limit == "none" ? limit : limit + " s a case"},
       {"Started", fact("/starts/0/time")},
       {"CPU", fact("/platform/cpu")},
+      {"Ranks", text_of(run.value(Json::json_pointer("/platform/ranks"), Json(1)))},
       {"Threads", fmt::format("{} on {} cores, OMP_PROC_BIND={}", fact("/platform/threads"), node("cpu/allowed_cores"),
                               fact("/platform/binding"))},
       {"GPU", emulated ? "none: emulated by a host thread" : fact("/platform/gpu")},

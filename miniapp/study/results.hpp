@@ -36,7 +36,6 @@ struct Pass {
   Seconds seconds;
   int ranks = 1;
   double imbalance = 1.0;
-  double mpi_seconds = 0.0;
   std::int64_t shared_pages = 0;
   std::int64_t page_faults = 0;
   std::optional<double> gpu_joules;

@@ -246,6 +246,11 @@ Section bound_section(const Machines& machines) {
   return section;
 }
 
+bool ran_on_ranks(const Analysis& machine) {
+  const std::vector<Pass>& passes = machine.results().passes;
+  return !passes.empty() && passes.front().ranks > 1;
+}
+
 Row breakdown_row(const Problem& problem, const Case& measured, const bool energy) {
   const Breakdown& split = measured.breakdown;
   Row row{{problem.label},
@@ -256,6 +261,7 @@ Row breakdown_row(const Problem& problem, const Case& measured, const bool energ
           {time_text(split.memory)},
           {time_text(split.sync)},
           {time_text(split.rest)}};
+  if (measured.ranks > 1) row.push_back({time_text(split.mpi)});
   if (energy) row.push_back({measured.gpu_joules ? count_text(*measured.gpu_joules) + " J" : "-"});
   return row;
 }
@@ -267,6 +273,11 @@ Section breakdown_section(const Machines& machines) {
       "host's waiting that neither those copies nor a slower GPU explain. The rest is what the timers leave, and is "
       "negative where copies hide behind work. Migration and remote access are not copies: they lengthen T_CPU and "
       "T_GPU.");
+  if (std::any_of(machines.begin(), machines.end(), ran_on_ranks)) {
+    section.paragraphs.emplace_back(
+        "On several ranks the rest includes the time in MPI. \"In MPI\" is the longest that any rank spent there. It "
+        "can exceed the rest, since a rank also waits while a slower one works.");
+  }
   for (const Analysis& machine : machines) {
     Table table{about(machine, machines, "The terms of every case."),
                 {"Matrix", "Case", "Slower side", "T", "max(T_CPU, T_GPU)", "T_mem", "T_sync", "Rest"},
@@ -275,6 +286,7 @@ Section breakdown_section(const Machines& machines) {
                 true};
     const std::vector<Pass>& passes = machine.results().passes;
     const bool energy = std::any_of(passes.begin(), passes.end(), [](const Pass& pass) { return has_energy(pass); });
+    if (ran_on_ranks(machine)) table.header.emplace_back("In MPI");
     if (energy) table.header.emplace_back("GPU energy");
     for (const Ranking& ranking : machine.rankings()) {
       for (const Case& measured : ranking.problem->cases) {

@@ -26,7 +26,8 @@ std::string kind_text(const Case& measured) {
 
 /// How to solve, without what the deck says of the problem: the user brings their own.
 std::string solve_command(const Case& measured) {
-  std::string command = "yoke solve MATRIX";
+  std::string command = measured.ranks > 1 ? fmt::format("mpirun -n {} ", measured.ranks) : "";
+  command += "yoke solve MATRIX";
   for (const OptionEntry& option : option_table()) {
     const auto setting = measured.settings.find(option.key);
     if (setting == measured.settings.end() || defines_problem(option.key) || option.placeholder.empty()) continue;

@@ -171,13 +171,16 @@ class Moves(RanksTest):
         record = self.recover(2, entries, "--reorder", "rcm", "--preconditioner", "block-jacobi")
         self.assertEqual((record["border_entries"], record["iterations"]), (0, 1))
 
-    def test_the_recorded_options_repeat_an_automatic_move(self):
-        solve = ["gen:like-hood,scale=0.02", "--gpu-fraction", "0.5", "--fixed-iterations", "20", "--history"]
-        first = self.solve(3, *solve)
-        self.assertEqual(first["options"]["reorder"], "rcm")
-        self.assertLess(first["border_entries"], 0.2 * first["nonzeros"])
-        again = self.solve(3, *solve, *(f"--{key}={first['options'][key]}" for key in ("reorder", "format", "memory")))
-        self.assertEqual(again["residual_history"], first["residual_history"])
+    def test_auto_moves_from_100_iterations_and_the_recorded_options_repeat_either(self):
+        # Large and scattered enough for each rank to order its block even where no row moves.
+        matrix = "gen:like-thermal2,scale=0.05"
+        for count, reorder in ((99, "auto"), (100, "rcm")):
+            solve = [matrix, "--gpu-fraction", "0.5", "--fixed-iterations", count, "--history"]
+            first = self.solve(2, *solve)
+            self.assertEqual(first["options"]["reorder"], reorder)
+            self.assertEqual(first["border_entries"] < 0.01 * first["nonzeros"], count == 100)
+            recorded = [f"--{key}={first['options'][key]}" for key in ("reorder", "format", "memory")]
+            self.assertEqual(self.solve(2, *solve, *recorded)["residual_history"], first["residual_history"])
 
 
 class Faults(RanksTest):
@@ -248,6 +251,7 @@ class Decks(RanksTest):
             self.launch(ranks, "run", "deck.yaml", "--output", f"n{ranks}", "--no-report")
         self.yoke("report", "n1", "n2", "n4", "--output", "all", "--no-figures")
         machines = strict_json((self.folder / "all/summary.json").read_text(encoding="utf-8"))["machines"]
+        self.assertEqual([machine["facts"]["Ranks"] for machine in machines], ["1", "2", "4"])
         points = {(point["kind"], point["ranks"]): point for machine in machines for point in machine["scaling"]}
         self.assertEqual(set(points), {(kind, ranks) for kind in ("strong", "weak") for ranks in (1, 2, 4)})
         for kind, matrix, growth in (("strong", 0, 1), ("weak", 1, 4)):

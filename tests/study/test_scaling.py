@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import unittest
 
 from support import YokeTest, strict_json
@@ -51,6 +52,16 @@ class Scaling(YokeTest):
         self.assertIn("r4 4 - 40.0 ms 2.50× 62.5% 1.50× 25.0%", self.text())
         with (self.folder / "all/tables/scaling.csv").open(newline="", encoding="utf-8") as file:
             self.assertEqual({row["baseline"] for row in csv.DictReader(file)}, {"r1"})
+
+    def test_only_a_run_on_ranks_is_told_of_mpi(self):
+        self.report({"r1": RUNS["r1"]})
+        self.assertNotRegex((self.folder / "all/report.html").read_text(encoding="utf-8"), r"mpirun|\bMPI<")
+        (machine,) = self.report({"r4": RUNS["r4"][:1]})
+        self.assertIn("mpirun -n 4 yoke solve MATRIX", self.text())
+        self.assertIn("the rest includes the time in MPI", self.text())
+        page = (self.folder / "all/report.html").read_text(encoding="utf-8")
+        self.assertRegex(re.sub(r"(\s|<[^>]*>)+", " ", page), r"Rest In MPI .* 4\.00 s 1\.00 s ")
+        self.assertEqual(machine["cases"][0]["breakdown"]["rest"], 4)
 
     def test_weak_scaling_pairs_one_generator_at_nearly_equal_rows_a_rank(self):
         # 441 rows in 14.7 s are 3 times as many a second as 100 in 10.
