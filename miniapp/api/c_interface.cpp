@@ -11,6 +11,7 @@
 #include "base/errors.hpp"
 #include "machine/caller.hpp"
 #include "machine/runtime.hpp"
+#include "solver/diagnosis.hpp"
 
 struct yoke_solver : yoke::Session {
   using Session::Session;
@@ -166,7 +167,7 @@ int yoke_solve(yoke_solver* solver, const int64_t rows, const double* b, double*
     *result = {yoke::public_status(solved.status), solved.iterations, solved.true_relative_residual,
                solved.seconds.iterate};
   }
-  if (solved.status == Status::converged || solved.status == Status::fixed_iterations) return YOKE_OK;
+  if (yoke::ended_as_asked(solved.status)) return YOKE_OK;
   const bool stopped = solved.status == Status::stopped;
   return yoke::answer(YOKE_NOT_CONVERGED, stopped ? "the callback stopped the solve" : solved.diagnosis.c_str());
 }

@@ -10,6 +10,7 @@
 #include "bench/yoke_contender.hpp"
 #include "solver/option_table.hpp"
 #include "solver/option_text.hpp"
+#include "solver/presets.hpp"
 #include "solver/solver.hpp"
 
 namespace yoke::bench {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/console.hpp"
+#include "solver/diagnosis.hpp"
 #include "solver/option_table.hpp"
 
 namespace yoke::cli {
@@ -21,7 +22,7 @@ std::string history_table(const Result& result) {
 }
 
 std::string outcome(const Result& result) {
-  const bool failed = result.status != Status::converged && result.status != Status::fixed_iterations;
+  const bool failed = !ended_as_asked(result.status);
   std::string text = field("status", fmt::format("{}{}", name_of(result.status), failed ? " (NOT converged)" : ""));
   text += field("iterations", readable_count(result.iterations));
   text += field("residual", fmt::format("{:.3e} recomputed from x, {:.3e} by the recurrence (relative to |b|)",

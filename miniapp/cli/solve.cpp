@@ -21,7 +21,9 @@
 #include "machine/warnings.hpp"
 #include "matrix/multiply.hpp"
 #include "ranks/rows.hpp"
+#include "solver/diagnosis.hpp"
 #include "solver/option_table.hpp"
+#include "solver/presets.hpp"
 #include "solver/rank_matrix.hpp"
 #include "solver/record.hpp"
 #include "solver/solver.hpp"
@@ -148,8 +150,7 @@ ExitCode run_solve(const Arguments& arguments, const Communicator& ranks) {
   // x goes first: it took the time, and a closed pipe on standard output would end the process.
   if (arguments.has("--output")) save_solution(arguments.one("--output"), result, x, ranks);
   report(arguments, result);
-  const bool done = result.status == Status::converged || result.status == Status::fixed_iterations;
-  return done ? ExitCode::done : ExitCode::not_converged;
+  return ended_as_asked(result.status) ? ExitCode::done : ExitCode::not_converged;
 }
 
 }  // namespace

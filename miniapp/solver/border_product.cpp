@@ -30,7 +30,7 @@ std::vector<std::pair<Index, Index>> border_rows_on_side(const Border& border, c
 }
 
 std::int64_t border_bytes(const Offset entries, const std::size_t rows) {
-  return 12 * entries + 20 * static_cast<std::int64_t>(rows);
+  return csr_bytes_per_entry * entries + 20 * static_cast<std::int64_t>(rows);
 }
 
 }  // namespace

@@ -10,6 +10,10 @@
 
 namespace yoke {
 
+inline bool ended_as_asked(const Status status) {
+  return status == Status::converged || status == Status::fixed_iterations;
+}
+
 /// CG's alpha and beta define a Lanczos matrix, whose extreme eigenvalues approach those of M^-1 A from within.
 /// Returns their ratio. `steps` are the first iterations of one run, without a restart.
 std::optional<double> estimate_condition(const std::vector<Step>& steps);

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "solver/solver.hpp"
 
 namespace yoke {
 namespace {

@@ -12,6 +12,7 @@
 #include "solver/diagnosis.hpp"
 #include "solver/drivers/loop.hpp"
 #include "solver/new_values.hpp"
+#include "solver/presets.hpp"
 #include "solver/vector_transfer.hpp"
 
 namespace yoke {
@@ -181,8 +182,7 @@ class Solve {
     combine_results(result_, ranks_);
     result_.rows = result_.gpu.rows + result_.cpu.rows;
     result_.nonzeros = result_.gpu.nonzeros + result_.cpu.nonzeros;
-    const Status status = result_.status;
-    if (status == Status::converged || status == Status::fixed_iterations || status == Status::stopped) return;
+    if (ended_as_asked(result_.status) || result_.status == Status::stopped) return;
     result_.condition_estimate = estimate_condition(steps_);
     result_.diagnosis = diagnose(result_, facts_);
   }

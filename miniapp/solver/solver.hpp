@@ -54,7 +54,4 @@ class Solver {
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// Throws InputError where options contradict each other on any machine. It needs neither Kokkos nor a GPU.
-void check_options(const Options& options);
-
 }  // namespace yoke

@@ -63,14 +63,24 @@ void require_same(const std::string& folder, const std::string& what, const Json
   }
 }
 
-/// Returns the path of results.jsonl.
-std::string claim_folder(const fs::path& folder) {
+std::string new_run_id() {
+  std::random_device entropy;
+  return fmt::format("{:08x}{:08x}", entropy(), entropy());
+}
+
+}  // namespace
+
+std::string claim_folder(const std::string& path, const EarlierRun earlier) {
+  const fs::path folder(path);
   if (folder.empty()) throw InputError("the name of the output folder is empty");
+  const bool resumes = earlier == EarlierRun::resume;
   std::error_code error;
-  if (!fs::exists(folder / run_file, error)) {
-    for (const char* name : {results_file, "results.csv", "summary.json", "report.html"}) {
+  if (!resumes || !fs::exists(folder / run_file, error)) {
+    for (const char* name : {results_file, run_file, "results.csv", "summary.json", "report.html"}) {
       if (!fs::exists(folder / name, error) || fs::is_empty(folder / name, error)) continue;
-      throw InputError(folder, 0, fmt::format("this folder holds a {} but no {} to say whose it is", name, run_file),
+      throw InputError(folder, 0,
+                       resumes ? fmt::format("this folder holds a {} but no {} to say whose it is", name, run_file)
+                               : fmt::format("this folder already holds a {}", name),
                        choose_another);
     }
   }
@@ -79,17 +89,12 @@ std::string claim_folder(const fs::path& folder) {
   return folder / results_file;
 }
 
-std::string new_run_id() {
-  std::random_device entropy;
-  return fmt::format("{:08x}{:08x}", entropy(), entropy());
-}
-
-}  // namespace
-
 class RunFolder::State {
  public:
   State(const std::string& folder_path, const Deck& deck, const Platform& platform)
-      : folder(folder_path), writer(claim_folder(folder_path)), measured_passes(deck.measured_passes) {
+      : folder(folder_path),
+        writer(claim_folder(folder_path, EarlierRun::resume)),
+        measured_passes(deck.measured_passes) {
     const LinesRead read = read_earlier_passes();
     if (recorded.empty()) {
       begin(deck, platform);

@@ -19,6 +19,12 @@ inline constexpr int run_version = 1;
 inline constexpr const char* results_file = "results.jsonl";
 inline constexpr const char* run_file = "run.json";
 
+/// What to do with a folder that holds a deck's run.
+enum class EarlierRun { resume, refuse };
+
+/// Makes the folder, and returns the path of its results.jsonl. Throws InputError rather than overwrite other results.
+std::string claim_folder(const std::string& path, EarlierRun earlier);
+
 /// What a run is made on.
 struct Platform {
   Node node;

@@ -19,6 +19,7 @@
 #include "ranks/reading.hpp"
 #include "ranks/rows.hpp"
 #include "solver/choice_names.hpp"
+#include "solver/presets.hpp"
 #include "solver/rank_matrix.hpp"
 #include "solver/solver.hpp"
 #include "study/profiles.hpp"

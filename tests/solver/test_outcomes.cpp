@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/errors.hpp"
+#include "solver/presets.hpp"
 #include "support/solving.hpp"
 
 namespace yoke::test {
