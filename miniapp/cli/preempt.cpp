@@ -74,6 +74,14 @@ preempt::Settings preempt_settings(const Arguments& arguments) {
         fmt::format("a task of {} us fills more than 90% of its period of {} us", settings.length, settings.period),
         "shorten --length, or lengthen --period");
   }
+  const double gap = settings.period - settings.length;
+  settings.jitter = gap / 8.0;
+  if (const auto text = arguments.maybe("--jitter")) {
+    settings.jitter = number_from_text(*text).value_or(-1.0);
+    if (settings.jitter < 0.0 || settings.jitter > gap) {
+      throw InputError(fmt::format("--jitter is '{}', not a number from 0 to the {} us between two tasks", *text, gap));
+    }
+  }
   if (const auto text = arguments.maybe("--share")) {
     settings.share = number_from_text(*text).value_or(0.0);
     if (settings.share <= 0.0 || settings.share > 1.0) {
@@ -168,6 +176,7 @@ Command preempt_command() {
           {positional("MATRIX", "A file or generator; by default gen:poisson3d,n=300", Count::at_most_once),
            option("--period", "US", "Microseconds from one request to the next [default 1000]"),
            option("--length", "US", "Of the task [default 200]"),
+           option("--jitter", "US", "The most that a request is late [default: an eighth of the time between tasks]"),
            option("--share", "S", "Of the GPU that the task takes [default 0.5]"),
            option("--limits", "LIST", "On its latency, in microseconds [default 5,10,15,20]"),
            option("--tiles", "LIST", "The solve's tile lengths, in microseconds [default 2,20,100]"),

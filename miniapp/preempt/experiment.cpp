@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <random>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -235,8 +236,10 @@ class Series {
     const double most_seconds = 4.0 * alone_seconds * settings_.period / (settings_.period - settings_.length);
     const auto period = static_cast<Word>(nanoseconds(settings_.period));
     const Word first = std::min(period, static_cast<Word>(1e9 * alone_seconds)) / 2;
+    const auto jitter = static_cast<Word>(nanoseconds(settings_.jitter));
+    std::mt19937_64 random(record.pass);
     for (Word due = first; due < static_cast<Word>(1e9 * most_seconds) + period; due += period) {
-      plan.requests.push_back(due);
+      plan.requests.push_back(due + (due == first ? 0 : random() % (jitter + 1)));
     }
     plan.patience_seconds += most_seconds;
     return plan;
@@ -321,6 +324,7 @@ std::optional<std::string> run_experiment(const Settings& settings, const NamedM
   common.guest_blocks = std::clamp(static_cast<int>(settings.share * shape.multiprocessors), 1, shape.blocks());
   common.period = settings.period;
   common.length = settings.length;
+  common.jitter = settings.jitter;
   common.limits = settings.limits;
   try {
     for (const double tile : settings.tiles) {

@@ -19,6 +19,9 @@ struct NamedMatrix {
 struct Settings {
   double period = 1000.0;
   double length = 200.0;
+  /// Each request is late by a seeded share of this. Without it a solve can fall into step with the task, and be asked
+  /// at the same few points of its iteration for ever.
+  double jitter = 100.0;
   double share = 0.5;  ///< of the multiprocessors, for a guest
   std::vector<double> limits{5.0, 10.0, 15.0, 20.0};
   std::vector<double> tiles{2.0, 20.0, 100.0};

@@ -69,6 +69,7 @@ Json trial_record(const TrialRecord& trial) {
   } else {
     own["period_us"] = trial.period;
     own["length_us"] = trial.length;
+    own["jitter_us"] = trial.jitter;
     own["limits_us"] = trial.limits;
     own["latency_ns"] = trial.latencies;
   }

@@ -60,6 +60,7 @@ struct TrialRecord {
   // Beside a periodic task.
   double period = 0.0;
   double length = 0.0;
+  double jitter = 0.0;
   std::vector<double> limits;
   std::vector<std::int64_t> latencies;  ///< nanoseconds
 

@@ -55,6 +55,7 @@ class Command(YokeTest):
             ("--policies", "drian", "did you mean drain"),
             ("--share", "50", "write 0.5 for half"),
             ("--length", "1000", "more than 90% of its period"),
+            ("--jitter", "801", "the 800 us between two tasks"),
             ("--deadlines", "0", "--deadlines is '0'"),
         ]:
             self.refused("preempt", option, value, saying=saying)
