@@ -51,7 +51,7 @@ struct Order {
   }
 
   YOKE_PORTABLE bool is_for(const int generation) const {
-    return word >> (time_bits + 2) == static_cast<Word>(generation + 1);
+    return word >> (time_bits + 2) == static_cast<Word>(generation) + 1;
   }
   YOKE_PORTABLE Technique technique() const { return static_cast<Technique>(word >> time_bits & 3); }
   YOKE_PORTABLE Nanoseconds age_at(const Word time) const { return time_between(word, time); }

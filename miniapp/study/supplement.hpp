@@ -8,7 +8,7 @@
 namespace yoke {
 
 /// What a folder of results that are no sweep's adds to a report.
-struct Supplement {
+struct Supplement {  // NOLINT(bugprone-exception-escape): the JSON library allocates as it destroys.
   std::string kind;  ///< its array in summary.json
   std::string folder;
   nlohmann::ordered_json about;   ///< `name`, `device`, and whatever else describes it

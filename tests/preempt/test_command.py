@@ -20,7 +20,9 @@ class Command(YokeTest):
         self.assertRegex(run.stdout, r"100000 µs: \w+.* is cheapest")
         trials = self.trials()
         policies = ["drain", "switch", "flush", "collaborative", "collaborative", "wait", "priority"]
-        self.assertEqual([t["preempt"]["policy"] for t in trials if t["pass"] == 1], [*policies, "first-come", *policies])
+        self.assertEqual(
+            [t["preempt"]["policy"] for t in trials if t["pass"] == 1], [*policies, "first-come", *policies]
+        )
         for trial in trials:
             self.assertTrue(trial["preempt"]["identical"])
             self.assertEqual((trial["rows"], trial["nonzeros"]), (576, 5 * 576 - 4 * 24))
@@ -64,7 +66,9 @@ class Command(YokeTest):
     def test_bad_matrices(self):
         lopsided = self.write_matrix({**tridiagonal(9, 4), (9, 1): 1})
         self.refused("preempt", lopsided, "--second", "none", *SMALL, saying=r"^a\.mtx: error: .*symmetric")
-        self.refused("preempt", "gen:poisson2d,n=8", "--second", lopsided, *SMALL, saying=r"^a\.mtx: error: .*symmetric")
+        self.refused(
+            "preempt", "gen:poisson2d,n=8", "--second", lopsided, *SMALL, saying=r"^a\.mtx: error: .*symmetric"
+        )
         negative = self.write_matrix(tridiagonal(9, -4))
         self.refused("preempt", negative, "--second", "none", *SMALL, saying="not_positive_definite", code=1)
 

@@ -55,8 +55,8 @@ class Report(YokeTest):
         answer = " ".join(self.yoke("report", self.write(TRIALS)).stdout.split())
         self.assertIn("5 µs: no policy meets it. The tightest limit that one meets is 8.0 µs.", answer)
         self.assertIn(
-            "15 µs: collaborative for 15 µs with tiles of 20 µs is cheapest. It misses 0.20% of 1,000 deadlines, and an "
-            "iteration takes 12.5 ms, 1.56× that of yoke solve",
+            "15 µs: collaborative for 15 µs with tiles of 20 µs is cheapest. It misses 0.20% of 1,000 deadlines, "
+            "and an iteration takes 12.5 ms, 1.56× that of yoke solve",
             answer,
         )
         (summary,) = strict_json((self.folder / "out/summary.json").read_text())["preemption"]
@@ -83,7 +83,9 @@ class Report(YokeTest):
     def test_a_changed_solution_is_told(self):
         wrong = beside_task("flush", 1.1, [5000])
         wrong["preempt"]["identical"] = False
-        self.assertIn("policy flush a solution differed", self.yoke("report", self.write([wrong]), "--no-figures").stdout)
+        self.assertIn(
+            "policy flush a solution differed", self.yoke("report", self.write([wrong]), "--no-figures").stdout
+        )
 
     def test_bad_lines(self):
         for change, saying in [
