@@ -1,12 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <sstream>
 #include <string>
-#include <system_error>
 #include <vector>
 
 #include "base/errors.hpp"
@@ -101,23 +99,9 @@ preempt::Settings preempt_settings(const Arguments& arguments) {
   return settings;
 }
 
-/// Returns the path of results.jsonl.
-std::string claim_for_trials(const std::filesystem::path& folder) {
-  if (folder.empty()) throw InputError("the name of the output folder is empty");
-  std::error_code error;
-  for (const char* name : {results_file, run_file, "results.csv", "summary.json", "report.html"}) {
-    if (!std::filesystem::exists(folder / name, error) || std::filesystem::is_empty(folder / name, error)) continue;
-    throw InputError(folder, 0, fmt::format("this folder already holds a {}", name),
-                     "choose another folder with --output, or move this one away");
-  }
-  std::filesystem::create_directories(folder, error);
-  if (error) throw InputError(folder, 0, "cannot make this folder: " + error.message());
-  return folder / results_file;
-}
-
 class TrialWriter : public preempt::ExperimentObserver {
  public:
-  explicit TrialWriter(const std::string& folder) : writer_(claim_for_trials(folder)) {}
+  explicit TrialWriter(const std::string& folder) : writer_(claim_folder(folder, EarlierRun::refuse)) {}
 
   bool keep_going(const std::string& activity) override {
     line_.show(activity);
