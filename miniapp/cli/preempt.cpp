@@ -40,8 +40,10 @@ preempt::Policy policy_from(const std::string& name, const std::string& text) {
   const std::vector<std::string> names(preempt::policy_names.begin(), preempt::policy_names.end() - 1);
   const auto found = std::find(names.begin(), names.end(), plain_word(text));
   if (found != names.end()) return static_cast<preempt::Policy>(found - names.begin());
+  const bool is_implied = plain_word(text) == preempt::policy_names.back();
   throw InputError(fmt::format("{} has '{}', which is not one of {}", name, text, listed(names)),
-                   fmt::format("did you mean {}?", nearest_word(text, names)));
+                   is_implied ? "leave it out: two solves always run under it too"
+                              : fmt::format("did you mean {}?", nearest_word(text, names)));
 }
 
 /// Replaces `items` if the option is given.
@@ -142,7 +144,8 @@ ExitCode run_preempt(const Arguments& arguments) {
     trials = writer.trials();
   }
   if (interrupted()) {
-    tell(fmt::format("Stopped with {} trials recorded in {}. yoke report reads them.", trials, folder));
+    tell(trials == 0 ? "Stopped before the first trial."
+                     : fmt::format("Stopped with {} trials recorded in {}. yoke report reads them.", trials, folder));
   } else if (trials > 0) {
     ReportOptions options;
     options.figures = !arguments.has("--no-figures");

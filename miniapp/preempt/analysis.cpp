@@ -1,5 +1,7 @@
 #include "preempt/analysis.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
@@ -66,11 +68,15 @@ void compare_with_first_come(std::vector<PairOutcome>& pairs) {
 }
 
 bool is_of_same_run(const TrialRecord& left, const TrialRecord& right) {
+  const auto problem = [](const TrialRecord& trial) {
+    return std::tie(trial.matrix, trial.checksum, trial.gpu_name, trial.solve.device);
+  };
   const auto task = [](const TrialRecord& trial) {
     return std::tie(trial.period, trial.length, trial.limits, trial.guest_blocks);
   };
-  return left.matrix == right.matrix && left.gpu_name == right.gpu_name && left.solve.device == right.solve.device &&
-         (left.second || right.second || task(left) == task(right));
+  if (problem(left) != problem(right)) return false;
+  if (left.second && right.second) return left.second->matrix == right.second->matrix;
+  return left.second || right.second || task(left) == task(right);
 }
 
 }  // namespace
@@ -101,7 +107,8 @@ Findings analyse_trials(const std::string& folder) {
   const LinesRead read = read_json_lines(path, [&](const nlohmann::ordered_json& record) {
     TrialRecord trial = trial_from(record);
     if (groups.empty()) findings.first = trial;
-    if (!is_of_same_run(trial, findings.first)) {
+    const auto agrees = [&](const auto& group) { return is_of_same_run(trial, group.second.front()); };
+    if (!std::all_of(groups.begin(), groups.end(), agrees)) {
       throw InputError("this line comes from another run", "keep each run in its folder, and name both folders");
     }
     if (!trial.identical) {
@@ -119,6 +126,13 @@ Findings analyse_trials(const std::string& folder) {
     }
   }
   compare_with_first_come(findings.pairs);
+  for (const TaskOutcome& task : findings.tasks) {
+    if (task.latency_at(0.5) <= task.first.period) continue;
+    findings.warnings.push_back(fmt::format(
+        "Under policy {} with tiles of {:g} µs most requests waited longer than a period. Some may have been served "
+        "only after the solve, so it would lose more than is shown.",
+        name_of(task.first.policy), task.first.tile));
+  }
   return findings;
 }
 

@@ -20,8 +20,13 @@ YOKE_ON_DEVICE bool make_request(const Venue& venue, const Job& job, const int r
     if (!venue.watchdog.wait_until([&] { return peek(board.seated.word) >= all || has_ended(); })) return false;
     fence();
   }
+  // One that fell due before the end is made however late it is, or an overloaded run would hide its worst latencies.
+  const auto has_ended_first = [&] {
+    const Word end = peek(job.state->finished_at);
+    return end != 0 && end < due;
+  };
   bool ended = false;
-  if (!venue.watchdog.wait_until([&] { return (ended = has_ended()) || now() >= due; })) return false;
+  if (!venue.watchdog.wait_until([&] { return (ended = has_ended_first()) || now() >= due; })) return false;
   if (ended && !venue.guest_is_solve) return false;
   if (ended) venue.requests[request].due = now() - peek(board.started_at.word);
   post(board.requests.word, request + 1);

@@ -24,10 +24,12 @@ constexpr int emulated_strands = 2;
 constexpr Nanoseconds step_time = 10'000;
 
 Word emulated_clock = 1;
+Word last_step = 0;  ///< on the wall clock
 
 /// The blocks step in parallel, so each step is a share of the clock's.
 void pass_step() {
   add(emulated_clock, step_time / emulated_blocks);
+  raise_to(last_step, wall_clock());
   pause();
 }
 
@@ -165,6 +167,11 @@ Word now() { return peek(emulated_clock); }
 Word wall_clock() {
   const auto time = std::chrono::steady_clock::now().time_since_epoch();
   return std::chrono::duration_cast<std::chrono::nanoseconds>(time).count();
+}
+
+Word waited_since(const Word start) {
+  const Word since = std::max(start, peek(last_step));
+  return wall_clock() - since;
 }
 
 // Sleeping, unlike yielding, lets all threads take turns on a few busy cores.

@@ -30,6 +30,10 @@ struct Stop {
   std::optional<std::string> fault;
 };
 
+void announce(ExperimentObserver& observer, const std::string& activity) {
+  if (!observer.keep_going(activity)) throw Stop{};
+}
+
 Nanoseconds nanoseconds(const double microseconds) { return static_cast<Nanoseconds>(std::lround(1e3 * microseconds)); }
 
 Nanoseconds mean_of(const Word total, const Word count) {
@@ -62,6 +66,12 @@ auto naming(const NamedMatrix& matrix, const Work& work) {
   }
 }
 
+std::optional<std::string> fault_of(const NamedMatrix& matrix) {
+  const auto bad = naming(matrix, [&] { return inspect(matrix.rows.view()).bad_diagonal; });
+  if (!bad) return std::nullopt;
+  return fmt::format("{} is not positive definite: diagonal entry {} is {}", matrix.name, bad->row + 1, bad->value);
+}
+
 std::optional<double> ordinary_seconds_per_iteration(const CsrView& a) {
   if (gpu().emulated) return std::nullopt;
   Options options;
@@ -77,7 +87,8 @@ std::optional<double> ordinary_seconds_per_iteration(const CsrView& a) {
 /// A tiled solve, and what it does when it is left alone for some number of iterations.
 class Subject {
  public:
-  Subject(Device& device, const NamedMatrix& matrix, const double tile) : device_(device), matrix_(matrix) {
+  Subject(Device& device, const NamedMatrix& matrix, const double tile, ExperimentObserver& observer)
+      : device_(device), matrix_(matrix), observer_(observer) {
     const Stopwatch watch;
     naming(matrix, [&] { solve_.emplace(matrix.rows.view(), 1e-6 * tile, device.shape()); });
     result_.seconds.setup = watch.seconds();
@@ -111,6 +122,7 @@ class Subject {
 
  private:
   double run_alone(const Policy policy, const std::int64_t iterations) {
+    announce(observer_, "solving " + matrix_.name + " alone");
     TrialPlan plan;
     plan.rules.policy = policy;
     plan.iterations = iterations;
@@ -154,6 +166,7 @@ class Subject {
 
   Device& device_;
   const NamedMatrix& matrix_;
+  ExperimentObserver& observer_;
   std::optional<TiledSolve> solve_;
   double first_seconds_per_iteration_ = 0.0;
   std::int64_t iterations_ = 0;
@@ -172,7 +185,7 @@ class Series {
         device_(device),
         observer_(observer),
         common_(std::move(common)),
-        subject_(device, matrix, common_.tile) {
+        subject_(device, matrix, common_.tile, observer) {
     const auto measured = [&](const Phase phase) { return 1e-3 * subject_.solve().job().plan(phase).tile_time; };
     common_.measured_tiles = {measured(Phase::multiply), measured(Phase::update_residual), measured(Phase::advance)};
     measure_costs();
@@ -200,7 +213,7 @@ class Series {
   }
 
   void run_beside_solve(const NamedMatrix& matrix) {
-    Subject second(device_, matrix, common_.tile);
+    Subject second(device_, matrix, common_.tile, observer_);
     subject_.set_iterations(pair_iterations);
     second.set_iterations(pair_iterations);
     std::vector<Contender> contenders = contenders_of(settings_);
@@ -247,6 +260,7 @@ class Series {
 
   /// Times some switches, which gives the policy its estimates.
   void measure_costs() {
+    announce(observer_, "timing switches");
     TrialRecord record = common_;
     record.policy = Policy::switch_out;
     const double alone = subject_.first_seconds_per_iteration();
@@ -272,15 +286,12 @@ class Series {
   }
 
   TrialRecord begin(const Contender& contender, const int pass) {
-    if (!observer_.keep_going(
-            fmt::format("tiles of {} us, pass {}, {}", common_.tile, pass, name_of(contender.policy)))) {
-      throw Stop{};
-    }
     TrialRecord record = common_;
     record.policy = contender.policy;
     record.limit = contender.limit;
     record.pass = pass;
     record.alone_seconds = subject_.alone_seconds(contender.policy);
+    announce(observer_, fmt::format("tiles of {} us, pass {}, {}", common_.tile, pass, name_of(contender.policy)));
     return record;
   }
 
@@ -313,7 +324,8 @@ std::optional<std::string> run_experiment(const Settings& settings, const NamedM
   Device device;
   const DeviceShape& shape = device.shape();
   if (shape.blocks() < 1) throw UnsupportedError("the experiment needs a GPU with two multiprocessors or more");
-  if (second) naming(*second, [&] { return inspect(second->rows.view()); });  // Not only after minutes of trials.
+  if (auto fault = fault_of(matrix)) return fault;
+  if (auto fault = second ? fault_of(*second) : std::nullopt) return fault;
   TrialRecord common;
   common.matrix = matrix.name;
   common.checksum = checksum(matrix.rows.view());
@@ -328,7 +340,7 @@ std::optional<std::string> run_experiment(const Settings& settings, const NamedM
   common.limits = settings.limits;
   try {
     for (const double tile : settings.tiles) {
-      if (!observer.keep_going(fmt::format("setting up tiles of {} us", tile))) break;
+      announce(observer, fmt::format("setting up tiles of {} us", tile));
       common.tile = tile;
       Series series(settings, device, matrix, common, observer);
       series.run_beside_task();

@@ -35,7 +35,7 @@ struct Settings {
 class ExperimentObserver {
  public:
   virtual ~ExperimentObserver() = default;
-  /// Called before each trial. On false the experiment ends.
+  /// Called before each solve. On false the experiment ends.
   virtual bool keep_going(const std::string& activity) = 0;
   virtual void recorded(const TrialRecord& trial) = 0;
 };

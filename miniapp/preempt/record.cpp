@@ -89,6 +89,7 @@ TrialRecord trial_from(const Json& record) {
   require_version(own, preempt_version);
   TrialRecord trial;
   trial.matrix = record.at("matrix").get<std::string>();
+  trial.checksum = record.value("matrix_checksum", "");
   trial.gpu_name = own.at("gpu").get<std::string>();
   trial.solve.device = record.at("device").get<std::string>();
   trial.solve.iterations = record.at("iterations").get<std::int64_t>();
@@ -114,7 +115,10 @@ TrialRecord trial_from(const Json& record) {
   trial.period = positive(own, "period_us");
   trial.length = positive(own, "length_us");
   own.at("limits_us").get_to(trial.limits);
-  own.at("latency_ns").get_to(trial.latencies);
+  for (const double latency : own.at("latency_ns").get<std::vector<double>>()) {
+    if (latency < 0.0 || latency > 1e18) throw InputError(fmt::format("latency_ns has {}, which cannot be", latency));
+    trial.latencies.push_back(static_cast<std::int64_t>(latency));
+  }
   return trial;
 }
 

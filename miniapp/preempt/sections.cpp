@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "preempt/analysis.hpp"
@@ -43,8 +44,9 @@ Item answer_for(const Findings& findings, const double limit) {
       return left.latency_at(1.0 - tolerated_misses) < right.latency_at(1.0 - tolerated_misses);
     };
     const TaskOutcome& closest = *std::min_element(findings.tasks.begin(), findings.tasks.end(), is_closer);
-    return {microseconds_text(limit), fmt::format("no policy meets it. The tightest limit that one meets is {:.1f} µs.",
-                                                  closest.latency_at(1.0 - tolerated_misses))};
+    const double tightest = std::ceil(10.0 * closest.latency_at(1.0 - tolerated_misses) - 1e-6) / 10.0;
+    return {microseconds_text(limit),
+            fmt::format("no policy meets it. The tightest limit that one meets is {:.1f} µs.", tightest)};
   }
   std::string text =
       fmt::format("{} with tiles of {} is cheapest. It misses {} of {} deadlines, and an iteration takes {}",

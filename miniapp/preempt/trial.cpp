@@ -74,14 +74,17 @@ class Trial {
       std::this_thread::sleep_for(std::chrono::microseconds(100));
       top_up();
     }
+    while (launched_ < requests_made()) launch_request(launched_++);
     device_.wait();
     return outcome();
   }
 
  private:
+  std::int64_t requests_made() const { return static_cast<std::int64_t>(peek(*requests_made_.data())); }
+
   void top_up() {
-    const auto made = static_cast<std::int64_t>(peek(*requests_made_.data()));
-    while (launched_ < std::min<std::int64_t>(venue_.most_requests, made + requests_ahead)) launch_request(launched_++);
+    const std::int64_t wanted = std::min<std::int64_t>(venue_.most_requests, requests_made() + requests_ahead);
+    while (launched_ < wanted) launch_request(launched_++);
     for (PhaseFeeder& feeder : feeders_) feeder.top_up(device_);
   }
 

@@ -63,6 +63,7 @@ YOKE_ON_DEVICE Word now() {
 }
 
 YOKE_ON_DEVICE Word wall_clock() { return now(); }
+YOKE_ON_DEVICE Word waited_since(const Word start) { return now() - start; }
 YOKE_ON_DEVICE void pause() {}
 
 #else
@@ -87,6 +88,7 @@ inline void fence() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 // however busy the host is.
 Word now();
 Word wall_clock();
+Word waited_since(Word start);  ///< or since the last step, because no bound holds for the wall time of a solve
 void pause();
 #endif
 
@@ -101,7 +103,7 @@ struct Watchdog {
     const Word start = wall_clock();
     for (unsigned polls = 1; !done(); ++polls) {
       pause();
-      if (polls % 64 != 0 || (peek(*failed) == 0 && wall_clock() - start <= patience)) continue;
+      if (polls % 64 != 0 || (peek(*failed) == 0 && waited_since(start) <= patience)) continue;
       post(*failed, 1);
       return false;
     }

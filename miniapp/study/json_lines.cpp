@@ -54,7 +54,7 @@ LinesRead read_json_lines(const std::string& path, const std::function<void(cons
     try {
       take(record);
     } catch (const nlohmann::ordered_json::exception& error) {
-      throw InputError(path, number, std::string("this line is not a result of yoke run: ") + error.what());
+      throw InputError(path, number, std::string("this line is not a result of yoke: ") + error.what());
     } catch (const InputError& error) {
       throw InputError(path, number, error.cause(), error.remedy());
     }

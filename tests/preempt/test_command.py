@@ -55,6 +55,7 @@ class Command(YokeTest):
             ("--tiles", "2,,20", "--tiles has '', not a number"),
             ("--limits", "15,15", "--limits has '15' twice"),
             ("--policies", "drian", "did you mean drain"),
+            ("--policies", "first-come", "always run under it"),
             ("--share", "50", "write 0.5 for half"),
             ("--length", "1000", "more than 90% of its period"),
             ("--jitter", "801", "the 800 us between two tasks"),
@@ -69,8 +70,12 @@ class Command(YokeTest):
         self.refused(
             "preempt", "gen:poisson2d,n=8", "--second", lopsided, *SMALL, saying=r"^a\.mtx: error: .*symmetric"
         )
-        negative = self.write_matrix(tridiagonal(9, -4))
-        self.refused("preempt", negative, "--second", "none", *SMALL, saying="not_positive_definite", code=1)
+        indefinite = self.write_matrix(tridiagonal(9, 1))
+        self.refused("preempt", indefinite, "--second", "none", *SMALL, saying="not_positive_definite", code=1)
+        # CG itself would never meet this row, since its entry of b is 0.
+        hollow = self.write_matrix({**tridiagonal(9, 4), (10, 10): 0})
+        for matrices in ([hollow, "--second", "none"], ["gen:poisson2d,n=8", "--second", hollow]):
+            self.refused("preempt", *matrices, *SMALL, saying="diagonal entry 10 is 0", code=1)
 
 
 if __name__ == "__main__":

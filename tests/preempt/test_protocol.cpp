@@ -117,12 +117,17 @@ TEST_P(Preemption, ChangesNoBitWithRequestsAtSeededPoints) {
       ASSERT_FALSE(outcome.latencies.empty());
       EXPECT_GE(*std::min_element(outcome.latencies.begin(), outcome.latencies.end()), 0);
 
-      // The last request may come as the solve ends.
+      const auto end = static_cast<Word>(1e9 * outcome.seconds);
+      const auto due = std::lower_bound(plan.requests.begin(), plan.requests.end(), end) - plan.requests.begin();
+      ASSERT_GE(outcome.latencies.size(), due);
+      Word served = 0;
+      for (std::ptrdiff_t k = 0; k < due; ++k) served += plan.requests[k] + outcome.latencies[k] < end ? 1 : 0;
+
       const Tally& tally = outcome.tally;
       const Word left = tally.idle + tally.drained + tally.switched + tally.flushed;
       const Word each = gives_orders(policy) ? guests : 0;
       EXPECT_LE(left, each * outcome.latencies.size());
-      EXPECT_GE(left, each * (outcome.latencies.size() - 1));
+      EXPECT_GE(left, each * served);
       all.drained += tally.drained;
       all.switched += tally.switched;
       all.flushed += tally.flushed;
@@ -160,6 +165,17 @@ TEST(Watchdog, EndsEveryWaitWhenATileIsNeverHandedIn) {
   TrialPlan plan{{Policy::collaborative, 0, {}}, 3, {1'000, 5'000'000'000}, {1, 1'000}};
   plan.patience_seconds = 0.05;
   EXPECT_THROW(run_trial(device, solve, plan), UnsupportedError);
+}
+
+TEST(Watchdog, LetsAnEmulatedSolveTakeAnyWallTime) {
+  if (!gpu().emulated) GTEST_SKIP() << "a GPU's solve is bounded by its own clock";
+  Device device;
+  TiledSolve solve(load_matrix("gen:poisson2d,n=64").view(), 100e-6, device.shape());
+  // Each block sleeps through some ten thousand steps.
+  TrialPlan plan{{Policy::first_come, 0, {}}, 400, {}, {}};
+  plan.patience_seconds = 0.5;
+  run_trial(device, solve, plan);
+  EXPECT_EQ(solve.state().cg.iteration, 400);
 }
 
 }  // namespace

@@ -87,13 +87,24 @@ class Report(YokeTest):
             "policy flush a solution differed", self.yoke("report", self.write([wrong]), "--no-figures").stdout
         )
 
+    def test_the_tightest_limit_is_rounded_up_and_a_backlog_is_told(self):
+        for latency, tightest, is_backlog in ((26_328, "26.4", False), (1_000_001, "1000.1", True)):
+            folder = self.write([beside_task("drain", 1.1, [latency])])
+            answer = " ".join(self.yoke("report", folder, "--no-figures").stdout.split())
+            self.assertIn(f"one meets is {tightest} µs", answer)
+            self.assertEqual("longer than a period" in answer, is_backlog)
+
     def test_bad_lines(self):
+        other = beside_solve("first-come", 1, 0.6)
+        other["preempt"]["second"]["matrix"] = "c.mtx"
+        self.refused("report", self.write([*TRIALS, other]), saying=r"results\.jsonl:7: error: .*another run")
         for change, saying in [
             ({"version": 2}, "has version 2"),
             ({"policy": "ask"}, "no policy 'ask'"),
             ({"alone_seconds": 0}, "alone_seconds is 0"),
             ({"period_us": 500}, "another run"),
             ({"latency_ns": "soon"}, ""),
+            ({"latency_ns": [-5]}, "latency_ns has -5"),
         ]:
             line = {**TRIALS[1], "preempt": {**TRIALS[1]["preempt"], **change}}
             self.refused("report", self.write([TRIALS[0], line]), saying=rf"results\.jsonl:2: error: .*{saying}")
