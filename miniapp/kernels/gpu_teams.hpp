@@ -55,7 +55,9 @@ struct SumOverTeams {
 
   KOKKOS_INLINE_FUNCTION static Sums sum_over(const Team& team, const Sums& mine) {
     const double dot = sum_over(team, mine.dot);
-    return {dot, phase == Phase::residual ? sum_over(team, mine.norm) : 0.0};
+    if (phase != Phase::residual) return {dot, 0.0};
+    team.team_barrier();  // Kokkos 3 lets a second sum overwrite the first while slower warps still read it.
+    return {dot, sum_over(team, mine.norm)};
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {

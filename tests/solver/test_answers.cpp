@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "machine/gpu_queue.hpp"
+#include "machine/runtime.hpp"
 #include "support/solving.hpp"
 
 namespace yoke::test {
@@ -158,6 +159,38 @@ TEST_P(InEveryMethod, StopsWhereTheMonitorSaysSo) {
   EXPECT_EQ(run.status, Status::stopped);
   EXPECT_EQ(seen, (std::vector<std::int64_t>{5, 10, 15}));
   EXPECT_EQ(x, solve(a, b, "fixed_iterations=15").x);
+}
+
+// On a GPU these rows outgrow shared memory, and keep so many teams busy that a race in their sums shows.
+TEST(LargeSystem, FollowsTextbookCgAndGivesTheSameBitsEachTime) {
+  constexpr int iterations = 20;
+  const Index rows = gpu().emulated ? 5'001 : 2'500'001;
+  Csr a;
+  a.rows = a.columns = rows;
+  for (Index i = 0; i < rows; ++i) {
+    for (Index j = std::max(i - 1, 0); j <= std::min(i + 1, rows - 1); ++j) {
+      a.column.push_back(j);
+      a.value.push_back(i == j ? 2.0 + 0.01 * (i % 7) : -1.0);
+    }
+    a.row_start.push_back(static_cast<Offset>(a.column.size()));
+  }
+  const Vector b = random_vector(rows, 10);
+  for (const bool jacobi : {false, true}) {
+    const double expected = textbook_history(a, b, jacobi, iterations).back();
+    for (const std::string method : {"gpu_fraction=1", "gpu_fraction=1 driver=queued", "gpu_fraction=0.9"}) {
+      SCOPED_TRACE(method + (jacobi ? " with Jacobi" : ""));
+      Options options = options_from(method + (jacobi ? " preconditioner=jacobi" : ""));
+      options.fixed_iterations = iterations;
+      Solver solver(a.view(), options);
+      const auto residual = [&] {
+        Vector x(rows, 0.0);
+        return solver.solve(b.data(), x.data()).true_relative_residual;
+      };
+      const double first = residual();
+      EXPECT_NEAR(first, expected, 1e-9 * expected);
+      for (int again = 0; again < 5; ++again) EXPECT_EQ(residual(), first);
+    }
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Solver, InEveryMethod, testing::ValuesIn(every_method));
