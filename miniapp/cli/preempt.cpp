@@ -88,6 +88,12 @@ preempt::Settings preempt_settings(const Arguments& arguments) {
       throw InputError("--share is '" + *text + "', not a number above 0 and up to 1", "write 0.5 for half the GPU");
     }
   }
+  if (const auto text = arguments.maybe("--spare")) {
+    settings.spare = number_from_text(*text).value_or(-1.0);
+    if (settings.spare < 0.0 || settings.spare > 1.0) {
+      throw InputError("--spare is '" + *text + "', not a number from 0 to 1", "write a share of the GPU");
+    }
+  }
   read_list(arguments, "--limits", settings.limits, microseconds_from);
   read_list(arguments, "--tiles", settings.tiles, microseconds_from);
   read_list(arguments, "--policies", settings.policies, policy_from);
@@ -165,6 +171,7 @@ Command preempt_command() {
            option("--length", "US", "Of the task [default 200]"),
            option("--jitter", "US", "The most that a request is late [default: an eighth of the time between tasks]"),
            option("--share", "S", "Of the GPU that the task takes [default 0.5]"),
+           option("--spare", "S", "Of the GPU that gives way beyond that, to hide the slowest blocks [default 0.0625]"),
            option("--limits", "LIST", "On its latency, in microseconds [default 5,10,15,20]"),
            option("--tiles", "LIST", "The solve's tile lengths, in microseconds [default 2,20,100]"),
            option("--policies", "LIST", "[default drain,switch,flush,collaborative,wait,priority]"),

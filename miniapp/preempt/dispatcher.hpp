@@ -49,7 +49,7 @@ YOKE_ON_DEVICE void dispatch(const Venue& venue, const Job& job, DispatcherScrat
       for_each(venue.blocks, [&](const int block) {
         choice.progress[block] = BlockStatus{peek(board.status[request % 2][block])}.at(due);
       });
-      choose(choice, venue.blocks, venue.guest_blocks, venue.rules, for_each);
+      choose(choice, venue.blocks, venue.guest_blocks + venue.rules.spare_blocks, venue.rules, for_each);
       for_each(venue.blocks, [&](const int block) {
         const Technique technique = choice.plan[block].technique;
         if (technique != Technique::stay) post(board.orders[block].word, Order::of(request, technique, due).word);

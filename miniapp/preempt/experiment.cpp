@@ -240,7 +240,7 @@ class Series {
   }
 
   static Rules rules_of(const TrialRecord& record) {
-    return {record.policy, nanoseconds(record.limit.value_or(0.0)), record.costs};
+    return {record.policy, nanoseconds(record.limit.value_or(0.0)), record.costs, record.spare_blocks};
   }
 
   TrialPlan task_plan(const TrialRecord& record, const std::int64_t iterations, const double alone_seconds) const {
@@ -334,6 +334,8 @@ std::optional<std::string> run_experiment(const Settings& settings, const NamedM
       naming(matrix, [&] { return ordinary_seconds_per_iteration(matrix.rows.view()); });
   common.blocks = shape.blocks();
   common.guest_blocks = std::clamp(static_cast<int>(settings.share * shape.multiprocessors), 1, shape.blocks());
+  common.spare_blocks =
+      std::min(static_cast<int>(settings.spare * shape.multiprocessors), shape.blocks() - common.guest_blocks);
   common.period = settings.period;
   common.length = settings.length;
   common.jitter = settings.jitter;

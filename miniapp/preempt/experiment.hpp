@@ -22,7 +22,8 @@ struct Settings {
   /// Each request is late by a seeded share of this. Without it a solve can fall into step with the task, and be asked
   /// at the same few points of its iteration for ever.
   double jitter = 100.0;
-  double share = 0.5;  ///< of the multiprocessors, for a guest
+  double share = 0.5;     ///< of the multiprocessors, for a guest
+  double spare = 0.0625;  ///< likewise; see Rules::spare_blocks
   std::vector<double> limits{5.0, 10.0, 15.0, 20.0};
   std::vector<double> tiles{2.0, 20.0, 100.0};
   std::vector<Policy> policies{Policy::drain,         Policy::switch_out, Policy::flush,

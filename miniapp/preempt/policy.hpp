@@ -54,6 +54,7 @@ struct Rules {
   Policy policy = Policy::collaborative;
   Nanoseconds limit = 0;  ///< on the latency; 0 asks for the least that is possible
   Costs costs;
+  int spare_blocks = 0;  ///< leave beyond those that a guest needs, so that it does not wait for the slowest few
 };
 
 struct Estimate {

@@ -47,6 +47,7 @@ Json trial_record(const TrialRecord& trial) {
            {"measured_tile_us", trial.measured_tiles},
            {"blocks", trial.blocks},
            {"guest_blocks", trial.guest_blocks},
+           {"spare_blocks", gives_orders(trial.policy) ? trial.spare_blocks : 0},
            {"identical", trial.identical},
            {"alone_seconds", trial.alone_seconds},
            {"ordinary_seconds_per_iteration", number_or_null(trial.ordinary_seconds_per_iteration)},

@@ -55,6 +55,7 @@ struct TrialRecord {
   Costs costs;
   int blocks = 0;
   int guest_blocks = 0;
+  int spare_blocks = 0;
   Mix mix;
 
   // Beside a periodic task.

@@ -15,7 +15,7 @@ class Command(YokeTest):
         return [strict_json(line) for line in (self.folder / "out/results.jsonl").read_text().splitlines()]
 
     def test_every_policy_is_recorded_and_reported(self):
-        matrices = ["gen:poisson2d,n=24", "--second", "gen:poisson2d,n=6"]
+        matrices = ["gen:poisson2d,n=24", "--second", "gen:poisson2d,n=6", "--spare", 1]
         run = self.yoke("preempt", *matrices, "--tiles", 50, "--limits", "15,1e5", "--output", "out", *SMALL)
         self.assertRegex(run.stdout, r"100000 µs: \w+.* is cheapest")
         trials = self.trials()
@@ -26,6 +26,8 @@ class Command(YokeTest):
         for trial in trials:
             self.assertTrue(trial["preempt"]["identical"])
             self.assertEqual((trial["rows"], trial["nonzeros"]), (576, 5 * 576 - 4 * 24))
+        drain = trials[0]["preempt"]
+        self.assertEqual(drain["guest_blocks"] + drain["spare_blocks"], drain["blocks"])
         # CG needs about two iterations for each point of a side.
         self.assertLess(trials[-1]["true_relative_residual"], 1e-7)
 
@@ -57,6 +59,7 @@ class Command(YokeTest):
             ("--policies", "drian", "did you mean drain"),
             ("--policies", "first-come", "always run under it"),
             ("--share", "50", "write 0.5 for half"),
+            ("--spare", "8", "--spare is '8', not a number from 0 to 1"),
             ("--length", "1000", "more than 90% of its period"),
             ("--jitter", "801", "the 800 us between two tasks"),
             ("--deadlines", "0", "--deadlines is '0'"),

@@ -109,6 +109,7 @@ TEST_P(Preemption, ChangesNoBitWithRequestsAtSeededPoints) {
     for (const int guests : {1, blocks / 2, blocks}) {
       SCOPED_TRACE(matrix + ", guests " + std::to_string(guests));
       TrialPlan plan{rules(), scale().iterations, {}, {guests, 20'000}};
+      const int spare = plan.rules.spare_blocks = guests == blocks / 2 ? 1 : 0;
       for (Word due = 0; due < static_cast<Word>(3e9 * known.seconds);) {
         plan.requests.push_back(due += random() % scale().longest_gap);
       }
@@ -125,9 +126,13 @@ TEST_P(Preemption, ChangesNoBitWithRequestsAtSeededPoints) {
 
       const Tally& tally = outcome.tally;
       const Word left = tally.idle + tally.drained + tally.switched + tally.flushed;
-      const Word each = gives_orders(policy) ? guests : 0;
-      EXPECT_LE(left, each * outcome.latencies.size());
-      EXPECT_GE(left, each * served);
+      if (gives_orders(policy)) {
+        EXPECT_LE(left, (guests + spare) * outcome.latencies.size());
+        // A spare block may make way for the next generation before its order has come.
+        EXPECT_GE(left, guests * served + spare);
+      } else {
+        EXPECT_EQ(left, 0U);
+      }
       all.drained += tally.drained;
       all.switched += tally.switched;
       all.flushed += tally.flushed;
