@@ -161,7 +161,7 @@ TEST_P(InEveryMethod, StopsWhereTheMonitorSaysSo) {
   EXPECT_EQ(x, solve(a, b, "fixed_iterations=15").x);
 }
 
-// On a GPU these rows outgrow shared memory, and keep so many teams busy that a race in their sums shows.
+// On a GPU these rows outgrow shared memory, and fill every multiprocessor with teams.
 TEST(LargeSystem, FollowsTextbookCgAndGivesTheSameBitsEachTime) {
   constexpr int iterations = 20;
   const Index rows = gpu().emulated ? 5'001 : 2'500'001;
