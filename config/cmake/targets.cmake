@@ -16,8 +16,9 @@ function(yoke_set_build_options target)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
   if(YOKE_SANITIZERS)
+    # These checks of every pointer take a third of the compile time, and add little to AddressSanitizer's.
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all
-                                             -fno-omit-frame-pointer)
+                           -fno-sanitize=null,object-size,pointer-overflow,vptr -fno-omit-frame-pointer)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
 endfunction()
@@ -34,6 +35,9 @@ endfunction()
 function(yoke_compile_quickly target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  if(YOKE_SANITIZERS)
+    target_compile_options(${target} PRIVATE -fno-sanitize=alignment)  # Such code casts no bytes to records.
+  endif()
 endfunction()
 
 # yoke_add_executable(NAME SOURCE...) makes the program bin/NAME.

@@ -10,3 +10,4 @@ yoke_register_test(mpi SOLVES LABELS mpi
   COMMAND ${CMAKE_COMMAND} -E env YOKE=$<TARGET_FILE:yoke> YOKE_MPIEXEC=${MPIEXEC_EXECUTABLE}
           YOKE_LIBRARY_TEST=$<TARGET_FILE:test_library_on_ranks> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
           ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_ranks.py)
+set_property(TEST mpi PROPERTY COST 100)  # The longest, so a parallel ctest starts it first.
