@@ -165,15 +165,12 @@ TEST_P(InEveryMethod, StopsWhereTheMonitorSaysSo) {
 TEST(LargeSystem, FollowsTextbookCgAndGivesTheSameBitsEachTime) {
   constexpr int iterations = 20;
   const Index rows = gpu().emulated ? 5'001 : 2'500'001;
-  Csr a;
-  a.rows = a.columns = rows;
+  SymmetricBuilder builder(rows);
   for (Index i = 0; i < rows; ++i) {
-    for (Index j = std::max(i - 1, 0); j <= std::min(i + 1, rows - 1); ++j) {
-      a.column.push_back(j);
-      a.value.push_back(i == j ? 2.0 + 0.01 * (i % 7) : -1.0);
-    }
-    a.row_start.push_back(static_cast<Offset>(a.column.size()));
+    builder.set(i, i, 2.0 + 0.01 * (i % 7));
+    if (i > 0) builder.set(i, i - 1, -1.0);
   }
+  const Csr a = builder.build();
   const Vector b = random_vector(rows, 10);
   for (const bool jacobi : {false, true}) {
     const double expected = textbook_history(a, b, jacobi, iterations).back();
