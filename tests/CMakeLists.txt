@@ -26,8 +26,8 @@ else()
 endif()
 yoke_add_test(solver
   SOURCES api/test_new_values.cpp distribution/test_cuthill_mckee.cpp io/test_stand_ins.cpp krylov/test_answers.cpp
-          krylov/test_outcomes.cpp krylov/test_systems.cpp planning/test_fitting.cpp precond/test_multigrid.cpp
-          precond/test_multigrid_placement.cpp
+          krylov/test_outcomes.cpp krylov/test_panels.cpp krylov/test_systems.cpp planning/test_fitting.cpp
+          precond/test_multigrid.cpp precond/test_multigrid_placement.cpp
   MAIN support/kokkos_main.cpp
   LIBRARIES yoke::api
   LABELS ${label})

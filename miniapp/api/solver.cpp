@@ -92,7 +92,8 @@ class Solver::Implementation {
     m_->attach(*a_);
     phases_.emplace(sides_, *sharing_, *a_, *m_, plan_.storage.kernels);
     loop_ = make_loop(*plan_.options.driver, *phases_, *a_);
-    krylov_.emplace(Krylov{*a_, *phases_, loop_.get(), system_.facts, plan_.options, {}});
+    krylov_.emplace(
+        Krylov{*a_, *phases_, loop_.get(), system_.facts, plan_.options, {}, [this] { return spare_gpu_bytes(); }});
     add_reason(plan_.choice, std::exchange(plan_.choice, candidate.reason));
     finish_setup(off_diagonal);
   }
@@ -208,6 +209,12 @@ class Solver::Implementation {
     krylov_->diagonal = {{inverse.gpu.value, inverse.cpu.value}, system_.facts.diagonal_span};
     is_whole_ = true;
     setup_seconds_ = off_diagonal.seconds + setup_clock_.seconds();
+  }
+
+  std::int64_t spare_gpu_bytes() const {
+    Options rest = plan_.options;
+    if (rest.gpu_memory) *rest.gpu_memory -= report(Processor::gpu).bytes;
+    return room_on_gpu(rest);
   }
 
   void require_whole() const {

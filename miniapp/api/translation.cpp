@@ -52,7 +52,7 @@ Result Translation::solve_own_rows(const std::vector<Column>& columns, const Mon
       group.push_back(columns[sound[k]]);
     const auto panel = group.size() >= PanelCg::least_columns ? make_panel(krylov) : nullptr;
     std::vector<HeadStart> starts =
-        panel ? start_together(group, *panel, monitor, shared) : std::vector<HeadStart>(group.size());
+        panel ? start_together(group, *panel, monitor, holder, shared) : std::vector<HeadStart>(group.size());
     for (std::size_t k = 0; k < group.size(); ++k) {
       starts[k].is_stopped |= is_stopped;
       if (is_stopped && starts[k].panel == nullptr) continue;
@@ -66,31 +66,35 @@ Result Translation::solve_own_rows(const std::vector<Column>& columns, const Mon
 }
 
 std::vector<HeadStart> Translation::start_together(const std::vector<Column>& columns, PanelCg& panel,
-                                                   const Monitor& monitor, Seconds& seconds) const {
+                                                   const Monitor& monitor, const Processor holder,
+                                                   Seconds& seconds) const {
   Stopwatch watch;
   std::vector<HeadStart> starts;
   for (const Column& column : columns) {
-    const auto [vectors, callers_b] = lift(column, Processor::cpu);
+    const auto [vectors, callers_b] = lift(column, holder);
     starts.push_back(enter_panel(krylov, vectors, callers_b, panel));
   }
   seconds.setup += watch.lap();
   Progress progress;
-  panel.run([&] {
+  for (bool goes_on = true; goes_on;) {
+    const std::int64_t done =
+        panel.iterate(monitor.every > 0 ? monitor.every - progress.iterations % monitor.every : INT64_MAX);
+    if (done == 0) break;
+    progress.iterations += done;
     const bool is_due =
-        monitor.every > 0 ? (progress.iterations + 1) % monitor.every == 0 : watch.seconds() > progress.seconds + 0.05;
-    ++progress.iterations;
-    if (!monitor.keep_going || !is_due) return true;
+        monitor.every > 0 ? progress.iterations % monitor.every == 0 : watch.seconds() > progress.seconds + 0.05;
+    if (!monitor.keep_going || !is_due) continue;
     progress = {progress.iterations, 0.0, watch.seconds()};
     for (const HeadStart& start : starts) {
       const double r_dot_r = start.panel != nullptr ? panel.lanes()[start.lane].cg.r_dot_r : 0.0;
       progress.relative_residual = std::fmax(progress.relative_residual, start.relative_unit * std::sqrt(r_dot_r));
     }
-    const bool goes_on = monitor.keep_going(progress);
+    goes_on = monitor.keep_going(progress);
     for (HeadStart& start : starts) start.is_stopped = !goes_on;
-    return goes_on;
-  });
+  }
   const double iterating = watch.lap();
-  for (const auto time : {&Seconds::solve, &Seconds::iterate, &Seconds::cpu}) seconds.*time += iterating;
+  const auto of_side = sides().has(Processor::gpu) ? &Seconds::gpu : &Seconds::cpu;
+  for (const auto time : {&Seconds::solve, &Seconds::iterate, of_side}) seconds.*time += iterating;
   return starts;
 }
 

@@ -25,7 +25,7 @@ struct Translation {
   Result solve_own_rows(const std::vector<Column>& columns, const Monitor& monitor, Processor holder) const;
   /// Does the first iterations of some columns at once, and adds their time to `seconds`.
   std::vector<HeadStart> start_together(const std::vector<Column>& columns, PanelCg& panel, const Monitor& monitor,
-                                        Seconds& seconds) const;
+                                        Processor holder, Seconds& seconds) const;
   Result solve_column(Column column, const Monitor& monitor, Processor holder, const HeadStart& head_start = {}) const;
   /// CG's vectors for a column, and the norm of the caller's b if they are not the caller's.
   std::pair<CallerVectors, Norm> lift(Column column, Processor holder) const;

@@ -101,16 +101,16 @@ struct OnShare {
   KOKKOS_INLINE_FUNCTION Sums operator()(const Team& team) const { return body(share_of(team, count)); }
 };
 
+/// A thread takes a full batch of loads before another team is worth its part in the sum.
+inline TeamShape shape_for_vectors(const Index count) { return {teams_for(count, 4 * threads_per_team, 4)}; }
+
 /// A pass over vectors: calls `body(share)` for shares that cover `count` items, and leaves the Sums that it returns in
 /// `sums` unless that is null. It does not wait for the GPU.
 template <class Body>
 void for_each_share(const Executor& on, const char* label, const Index count, PartialSums* sums, const Body& body) {
   if (count == 0) return;
-  if (on.is_gpu()) {
-    // A thread takes a full batch of loads before another team is worth its part in the sum.
-    const TeamShape shape{teams_for(count, 4 * threads_per_team, 4)};
-    return sum_over_teams<4>(on.queue(), label, shape, sums, OnShare<Body>{body, count});
-  }
+  if (on.is_gpu())
+    return sum_over_teams<4>(on.queue(), label, shape_for_vectors(count), sums, OnShare<Body>{body, count});
   const int shares = std::clamp(count / 512, 1, on.threads());
   Sums* parts = sums != nullptr ? sums->append(shares) : nullptr;
   for_each_task(label, shares, [&](const int share) {

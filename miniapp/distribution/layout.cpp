@@ -1,5 +1,6 @@
 #include "distribution/layout.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "backend/parallel.hpp"
@@ -13,6 +14,22 @@ struct TileEnd {
   Offset entry;
 };
 
+/// For each group of a run and its end, the entries of the long rows before it. Empty if there are none.
+View<Offset> count_long_entries(const Executor& on, const GroupsView& groups, const Range run, const Index longest) {
+  const auto entries_of = KOKKOS_LAMBDA(const Index k) {
+    const Offset length = groups.row_length(run.begin + k);
+    return length > longest ? length * groups.rows(run.begin + k).size() : 0;
+  };
+  constexpr const char* label = "yoke::distribution::count_long_entries";
+  const auto add = KOKKOS_LAMBDA(const Index k, Offset& sum) { sum += entries_of(k); };
+  if (longest == INT32_MAX || parallel_reduce<Offset>(on, label, run.size(), add) == 0) return {};
+  const auto before = on.allocate<Offset>(label, run.size() + std::size_t{1});
+  parallel_for(
+      on, label, run.size(), KOKKOS_LAMBDA(const Index k) { before(k) = entries_of(k); });
+  prefix_sum(on, label, before);
+  return before;
+}
+
 /// Adds the tiles of `run` to `side`, and returns their numbers.
 Range cut_tiles(const Executor& on, const GroupsView& groups, const GroupRun& run, const Tiling& tiling,
                 SideLayout& side) {
@@ -21,18 +38,20 @@ Range cut_tiles(const Executor& on, const GroupsView& groups, const GroupRun& ru
   // A row costs about as much as two entries: its loop, and its entries of p and q.
   const Offset per_row = 2;
   const Offset per_entry = tiling.balance == Balance::work ? 1 : 0;
-  const Offset total = per_row * run.rows.size() + per_entry * run.entries;
+  const View<Offset> long_before = count_long_entries(on, groups, run.groups, tiling.longest_row);
+  if (long_before.size() > 0) side.longest_in_tile = tiling.longest_row;
   const auto ends = on.allocate<TileEnd>("yoke::distribution::tile_ends", tiling.tiles);
   parallel_for(
       on, "yoke::distribution::cut_tiles", tiling.tiles, KOKKOS_LAMBDA(const int tile) {
         const auto before = [&](const Index k) {
+          const Offset left_out = long_before.size() > 0 ? long_before(k - run.groups.begin) : 0;
           return TileEnd{k - run.groups.begin, groups.rows_before(k) - run.rows.begin,
-                         groups.entries_before(k) - groups.entries_before(run.groups.begin)};
+                         groups.entries_before(k) - groups.entries_before(run.groups.begin) - left_out};
         };
-        const Offset goal = total * (tile + 1) / tiling.tiles;
-        ends(tile) = before(first_where(run.groups.begin, run.groups.end, [&](const Index k) {
-          return per_row * before(k).row + per_entry * before(k).entry >= goal;
-        }));
+        const auto work = [&](const Index k) { return per_row * before(k).row + per_entry * before(k).entry; };
+        const Offset goal = work(run.groups.end) * (tile + 1) / tiling.tiles;
+        ends(tile) =
+            before(first_where(run.groups.begin, run.groups.end, [&](const Index k) { return work(k) >= goal; }));
       });
   for (const TileEnd& end : on.to_host(ends)) {
     side.tile_group_start.push_back(side.tile_group_start[first_tile] + end.group);
@@ -168,6 +187,24 @@ void number_rows(const Executor& on, const RowGroups& groups, const std::vector<
   }
 }
 
+void list_long_rows(const Executor& on, const Offset* row_start, const Index* row_at, SideLayout& side) {
+  const Index longest = side.longest_in_tile;
+  if (longest == INT32_MAX) return;
+  constexpr const char* label = "yoke::distribution::list_long_rows";
+  const auto found = on.allocate<LongRow>(label, (side.entries - side.tile_entry_start.back()) / longest);
+  const auto count = on.mirror(label, std::vector<Index>{0});
+  const Index origin = side.first_position;
+  parallel_for(
+      on, label, side.rows, KOKKOS_LAMBDA(const Index row) {
+        const Index source = row_at != nullptr ? row_at[origin + row] : origin + row;
+        const auto length = static_cast<Index>(row_start[source + 1] - row_start[source]);
+        if (length > longest) found(Kokkos::atomic_fetch_add(&count(0), 1)) = {row, length};
+      });
+  const auto listed = on.to_host(found);
+  side.long_rows.assign(listed.begin(), listed.begin() + on.read(count.data()));
+  std::sort(side.long_rows.begin(), side.long_rows.end(), [](const auto& a, const auto& b) { return a.row < b.row; });
+}
+
 Range counted_from(const Index origin, const Range rows) { return {rows.begin - origin, rows.end - origin}; }
 
 }  // namespace
@@ -198,6 +235,7 @@ Layout lay_out(const RowSplit& split, const Tiling& gpu, const Tiling& cpu) {
   add_windows(layout.gpu, 0, gpu.sort_by_length, /*on_cpu=*/false, windows);
   add_windows(layout.cpu, layout.gpu.groups(), cpu.sort_by_length, /*on_cpu=*/true, windows);
   number_rows(on, split.groups, windows, layout);
+  for (const Processor side : both_sides) list_long_rows(on, groups.row_start, layout.row_at.on(on), layout[side]);
   return layout;
 }
 

@@ -28,6 +28,7 @@ struct Tiling {
   Balance balance = Balance::work;
   /// Brings rows of like length together within a tile, where a sliced format would otherwise store much padding.
   bool sort_by_length = false;
+  Index longest_row = INT32_MAX;  ///< see SideLayout::longest_in_tile
 };
 
 Layout lay_out(const RowSplit& split, const Tiling& gpu, const Tiling& cpu);

@@ -7,8 +7,8 @@
 namespace yoke {
 
 // A product has up to four kernels on a side: interior rows, boundary rows, their completion, and other ranks' columns.
-// The GPU alone has one, and two for the residual and a preconditioner.
-static_assert(2 * sizeof(Sums) * most_teams <= Reduction::gpu_bytes);
+// The GPU alone has one, and two for the residual and a preconditioner, which run while the product's parts are read.
+static_assert(3 * sizeof(Sums) * most_teams <= Reduction::gpu_bytes);
 
 Reduction::Reduction(Sides& sides, const Processor reader)
     : sides_(sides), reader_(reader), of_cpu_(std::size_t{4} * sides.on(Processor::cpu).threads()) {
@@ -38,7 +38,7 @@ double Reduction::norm_so_far() {
   parts.resize(parts.size() + parts_.gpu.count);
   Sums* const from_gpu = parts.data() + parts_.cpu.count;
   if (reader_ == Processor::gpu) {
-    sides_.on(Processor::gpu).copy_to_host(from_gpu, of_gpu_.data(), sizeof(Sums) * parts_.gpu.count);
+    sides_.on(Processor::gpu).copy_to_host(from_gpu, parts_.gpu.parts, sizeof(Sums) * parts_.gpu.count);
   } else {
     sides_.wait_for_gpu();
     std::copy_n(of_gpu_.data(), parts_.gpu.count, from_gpu);
@@ -55,6 +55,8 @@ Sums Reduction::over_ranks(const Sums& own) const {
   return {total[0], total[1]};
 }
 
-PartialSums Reduction::take_parts() { return std::exchange(parts_.gpu, {of_gpu_.data()}); }
+PartialSums Reduction::take_parts() {
+  return std::exchange(parts_.gpu, {of_gpu_.data() + (parts_.gpu.parts == of_gpu_.data() ? most_teams : 0)});
+}
 
 }  // namespace yoke

@@ -15,7 +15,7 @@ class Reduction {
   explicit Reduction(Sides& sides, Processor reader = Processor::cpu);
 
   /// What one takes for Processor::gpu.
-  static constexpr std::int64_t gpu_bytes = 64 << 10;
+  static constexpr std::int64_t gpu_bytes = 96 << 10;
 
   PartialSums* parts(const Processor side) { return &parts_[side]; }
 
@@ -30,9 +30,9 @@ class Reduction {
   double norm_so_far();
 
   /// Drops the parts that a failure has left.
-  void clear() { parts_.gpu.count = parts_.cpu.count = 0; }
+  void clear() { parts_ = {{of_gpu_.data()}, {of_cpu_.data()}}; }
 
-  /// For the GPU: the parts, for a later kernel to add up. The next sum starts empty.
+  /// For the GPU: the parts, for a later kernel to add up. The next sum starts empty, and beside them.
   PartialSums take_parts();
 
  private:

@@ -37,13 +37,21 @@ struct SideRows {
   const std::uint8_t* rank_at;
   Index origin;
   Index rows;
-  double scale;  ///< a power of two, so it changes no digit
+  double scale;               ///< a power of two, so it changes no digit
+  Index longest = INT32_MAX;  ///< a row with more entries reads as empty
 
   YOKE_PORTABLE Row operator[](const Index row) const {
     const Index source = row_at != nullptr ? row_at[origin + row] : origin + row;
     const Offset first = a.row_start[source];
     const double* value = a.value != nullptr ? a.value + first : nullptr;
-    return {a.column + first, value, position_of, origin, source, a.row_length(source), scale};
+    const Index length = a.row_length(source);
+    return {a.column + first, value, position_of, origin, source, length > longest ? 0 : length, scale};
+  }
+
+  SideRows without_long_rows(const SideLayout& layout) const {
+    SideRows rest = *this;
+    rest.longest = layout.longest_in_tile;
+    return rest;
   }
 
   /// Above 0, the row has the same columns as the one before it.

@@ -35,14 +35,37 @@ struct StartResidual {
   }
 };
 
+struct Steps {
+  double alpha;
+  double beta;
+};
+
+/// Every team adds the same parts in the same order.
+KOKKOS_INLINE_FUNCTION Steps choose(const Team& team, const Scalar& scalar) {
+  Recurrence cg = *scalar.before;
+  Sums own;
+  for (int part = team.team_rank(); part < scalar.sums.count; part += team.team_size()) own += scalar.sums.parts[part];
+  const bool is_first = team.league_rank() == 0 && team.team_rank() == 0;
+  if (scalar.log == nullptr) {
+    cg.choose_step(sum_over(team, own.dot));
+  } else {
+    cg.choose_direction(sum_over(team, own), is_first ? scalar.log : nullptr);
+  }
+  if (is_first) *scalar.after = cg;
+  team.team_barrier();  // As between any two sums.
+  return {cg.alpha, cg.beta};
+}
+
 struct UpdateResidual {
   Vectors vectors;
   BlockDiagonal inverse;
+  Index items;
   Scalar alpha;
   bool gives_dot;
 
-  KOKKOS_INLINE_FUNCTION Sums operator()(const Share items) const {
-    const Sums sums = update_residual(vectors, inverse, alpha.get(), items);
+  KOKKOS_INLINE_FUNCTION Sums operator()(const Team& team) const {
+    const double step = alpha.before != nullptr ? choose(team, alpha).alpha : alpha.value;
+    const Sums sums = update_residual(vectors, inverse, step, share_of(team, items));
     return {gives_dot ? sums.dot : 0.0, sums.norm};
   }
 };
@@ -50,12 +73,13 @@ struct UpdateResidual {
 struct UpdateDirection {
   Vectors vectors;
   bool is_preconditioned;
-  Scalar alpha;
+  Index rows;
+  double alpha;
   Scalar beta;
 
-  KOKKOS_INLINE_FUNCTION Sums operator()(const Share rows) const {
-    update_direction(vectors, is_preconditioned, alpha.get(), beta.get(), rows);
-    return {};
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const Steps steps = beta.before != nullptr ? choose(team, beta) : Steps{alpha, beta.value};
+    update_direction(vectors, is_preconditioned, steps.alpha, steps.beta, share_of(team, rows));
   }
 };
 
@@ -115,8 +139,9 @@ void Phases::update_residual(const Scalar alpha, Reduction& sums, const double t
       library_axpby(on, layout.rows, -alpha.value, v.q, 1.0, v.r);
       library_dot(on, layout.rows, v.r, v.r, *sums.parts(side), &Sums::norm);
     } else if (side == Processor::gpu) {
-      for_each_share(on, label, inverse(side).has_blocks() ? layout.groups() : layout.rows, sums.parts(side),
-                     UpdateResidual{v, inverse(side), alpha, fused_.has_value()});
+      const Index items = inverse(side).has_blocks() ? layout.groups() : layout.rows;
+      sum_over_teams<4>(on.queue(), label, shape_for_vectors(items), sums.parts(side),
+                        UpdateResidual{v, inverse(side), items, alpha, fused_.has_value()});
     } else {
       Sums* parts = sums.parts(side)->append(layout.shares());
       for_each_task(label, layout.shares(), [&, phases = on_cpu()](const int share) {
@@ -142,7 +167,8 @@ void Phases::update_direction(const Scalar alpha, const Scalar beta) {
       library_axpby(on, layout.rows, alpha.value, v.p, 1.0, v.x);
       library_axpby(on, layout.rows, 1.0, is_preconditioned() ? v.q : v.r, beta.value, v.p);
     } else if (side == Processor::gpu) {
-      for_each_share(on, label, layout.rows, nullptr, UpdateDirection{v, is_preconditioned(), alpha, beta});
+      launch_teams<4>(on.queue(), label, shape_for_vectors(layout.rows),
+                      UpdateDirection{v, is_preconditioned(), layout.rows, alpha.value, beta});
     } else {
       for_each_task(label, layout.shares(), [&, phases = on_cpu()](const int share) {
         phases.update_direction(share, alpha.value, beta.value);

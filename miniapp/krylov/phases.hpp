@@ -1,18 +1,21 @@
 #pragma once
 
 #include "krylov/cpu_phases.hpp"
+#include "krylov/recurrence.hpp"
 #include "linalg/operator.hpp"
 #include "linalg/scaling.hpp"
 #include "precond/preconditioner.hpp"
 
 namespace yoke {
 
-/// Alpha or beta: a value, or where the GPU will find it.
+/// Alpha or beta: a value, or what the GPU is to choose it from. Each team of the kernel that needs it then chooses for
+/// itself, which saves a launch, and the first leaves the new scalars in `after`.
 struct Scalar {
   double value = 0.0;
-  const double* on_gpu = nullptr;
-
-  YOKE_PORTABLE double get() const { return on_gpu != nullptr ? *on_gpu : value; }
+  PartialSums sums = {};
+  const Recurrence* before = nullptr;
+  Recurrence* after = nullptr;
+  Step* log = nullptr;  ///< null for alpha
 };
 
 /// CG's four vectors, and its phases as Kokkos kernels on both sides. They do not wait for the GPU.

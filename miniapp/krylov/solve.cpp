@@ -6,8 +6,10 @@
 #include <tuple>
 #include <utility>
 
+#include "backend/runtime.hpp"
 #include "core/stopwatch.hpp"
 #include "krylov/diagnosis.hpp"
+#include "linalg/sliced/sliced_matrices.hpp"
 
 namespace yoke {
 namespace {
@@ -30,7 +32,8 @@ class Solve {
     if (outcome_without_iterating()) return {};
     Recurrence cg;
     start(cg, false);
-    return {&panel, panel.add(cg, phases_.vectors(Processor::cpu)), relative_residual(1.0)};
+    return {&panel, panel.add(cg, phases_.vectors(uses_gpu() ? Processor::gpu : Processor::cpu)),
+            relative_residual(1.0)};
   }
 
   Result run(const Norm& callers_b) {
@@ -255,7 +258,7 @@ class Solve {
 
   void resume(Recurrence& cg) {
     const PanelCg::Lane& lane = head_start_.panel->lanes()[head_start_.lane];
-    head_start_.panel->copy_out(head_start_.lane, phases_.vectors(Processor::cpu));
+    head_start_.panel->copy_out(head_start_.lane, phases_.vectors(uses_gpu() ? Processor::gpu : Processor::cpu));
     cg = lane.cg;
     for (const Step& step : lane.steps) note(step, false);
   }
@@ -308,13 +311,23 @@ Result solve(Krylov& krylov, const CallerVectors& vectors, const Monitor& monito
 
 std::unique_ptr<PanelCg> make_panel(const Krylov& krylov) {
   const Sides& sides = krylov.phases.sides();
-  const SideLayout& cpu = sides.layout().cpu;
+  const Processor side = sides.has(Processor::gpu) ? Processor::gpu : Processor::cpu;
+  const SideLayout& layout = sides.layout()[side];
   // With short rows the vectors are most of the traffic, and a panel of them leaves the caches sooner.
-  const bool may_gain = cpu.entries >= Offset{20} * cpu.rows && krylov.phases.is_fused();
+  const bool may_gain = layout.entries >= Offset{20} * layout.rows && krylov.phases.is_fused();
   const bool is_plain = krylov.null_space == nullptr && krylov.options.norm == ResidualNorm::plain;
-  if (!sides.ranks().is_alone() || sides.has(Processor::gpu) || !may_gain || !is_plain) return nullptr;
-  std::unique_ptr<PanelProduct> product = krylov.a.on(Processor::cpu)->panel_product();
-  return product ? std::make_unique<PanelCg>(cpu, std::move(product), krylov.phases.inverse(Processor::cpu)) : nullptr;
+  if (!sides.ranks().is_alone() || sides.layout().is_split() || !may_gain || !is_plain) return nullptr;
+  const BlockDiagonal inverse = krylov.phases.inverse(side);
+  if (side == Processor::cpu) {
+    std::unique_ptr<PanelProduct> product = krylov.a.on(side)->panel_product();
+    return product ? make_cpu_panel_cg(layout, std::move(product), inverse) : nullptr;
+  }
+  const auto* a = dynamic_cast<const GpuSliced*>(krylov.a.on(side));
+  // A single column hardly reads memory for a matrix that the GPU's caches can hold.
+  constexpr std::int64_t cached_bytes = 64 << 20;
+  if (a == nullptr || a->long_rows().rows > 0 || a->streamed_bytes() > 0) return nullptr;
+  if (a->bytes() < cached_bytes && !gpu().emulated) return nullptr;
+  return make_gpu_panel_cg(sides.on(side), layout, *a, inverse, krylov.spare_gpu_bytes());
 }
 
 HeadStart enter_panel(Krylov& krylov, const CallerVectors& vectors, const Norm& callers_b, PanelCg& panel) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "krylov/drivers/loop.hpp"
 #include "krylov/monitor.hpp"
-#include "krylov/panel_cg.hpp"
+#include "krylov/panel/panel_cg.hpp"
 #include "krylov/result.hpp"
 #include "linalg/caller_order.hpp"
 #include "linalg/inspection.hpp"
@@ -18,6 +20,7 @@ struct Krylov {
   const MatrixFacts& facts;
   const Options& options;  ///< with nothing left open
   DiagonalScaling diagonal;
+  std::function<std::int64_t()> spare_gpu_bytes;  ///< what a solve may still take
   NullSpace* null_space = nullptr;
   Reduction sums{phases.sides()};
   bool has_definite_blocks = true;

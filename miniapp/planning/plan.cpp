@@ -79,7 +79,7 @@ SplitProblem describe_problem(const Planner& planner, const Plan& alone, const s
   SplitProblem problem;
   problem.rows = planner.matrix().rows;
   problem.cpu_matrix_bytes = cpu_bytes_per_entry(planner.cpu_format_alone()) * entries;
-  problem.gpu_matrix_bytes = alone.storage.gpu_slices ? static_cast<double>(alone.storage.gpu_slices->resident.bytes)
+  problem.gpu_matrix_bytes = alone.storage.gpu_slices ? static_cast<double>(alone.storage.gpu_slices->gpu_bytes())
                                                       : csr_bytes_per_entry * entries;
   problem.gpu_vector_bytes = static_cast<double>(alone.gpu_bytes) - problem.gpu_matrix_bytes;
   problem.gpu_room = static_cast<double>(room);
@@ -161,7 +161,7 @@ Plan for_any_fraction(Planner planner) {
 std::int64_t Plan::host_bytes() const {
   const double vectors = 8.0 * (4.0 * layout.cpu.rows + static_cast<double>(layout.rows()));
   const double matrix = cpu_bytes_per_entry(storage.format.cpu) * static_cast<double>(layout.cpu.entries);
-  return static_cast<std::int64_t>(matrix + vectors) + (storage.gpu_slices ? storage.gpu_slices->streamed.bytes : 0);
+  return static_cast<std::int64_t>(matrix + vectors) + (storage.gpu_slices ? storage.gpu_slices->streamed_bytes() : 0);
 }
 
 std::int64_t room_on_gpu(const Options& options) {

@@ -89,18 +89,35 @@ int choose_offset_bits(const Options& options, const RowSplit& split) {
   return 64;
 }
 
-Tiling gpu_tiling(const Plan& plan, const RowSplit& split) {
-  const bool sliced = plan.storage.format.gpu == Format::sliced;
+/// A row is long if it has more than one of `parts` equal parts of the entries, and is not one of many like it.
+Tiling sliced_tiling(const int tiles, const Balance balance, const Index rows, const Offset entries, const int parts) {
+  const Offset longest =
+      std::max({Offset{2} * LongRowsView::piece_length, 4 * entries / std::max(rows, 1), entries / parts});
+  return {tiles, balance, true, clamped(longest, INT32_MAX)};
+}
+
+int gpu_tiles(const Plan& plan, const RowSplit& split) {
   const Offset entries = split.gpu_entries();
   if (plan.options.driver != Driver::persistent) {
+    const bool sliced = plan.storage.format.gpu == Format::sliced;
     const int teams = sliced ? GpuSliced::teams_per_multiprocessor(split.gpu_rows(), entries) : 2;
-    return {clamped(entries / 2048, teams * gpu().multiprocessors), Balance::work, sliced};
+    return clamped(entries / 2048, teams * gpu().multiprocessors);
   }
   // One block alone waits for no other. A split spends some on talking to the CPU.
   const int blocks =
       std::min(gpu().multiprocessors, GridMailbox::most_blocks) - (split.cpu_rows() > 0 ? CpuLink::blocks : 0);
-  const bool one_block = entries <= 8192;
-  return {one_block ? 1 : clamped(entries / 4096, blocks), Balance::work, sliced};
+  return entries <= 8192 ? 1 : clamped(entries / 4096, blocks);
+}
+
+int segments_per_tile(const Options& options) {
+  return options.driver == Driver::persistent ? persistent_segments_per_tile : GpuSliced::segments_per_team;
+}
+
+Tiling gpu_tiling(const Plan& plan, const RowSplit& split) {
+  const int tiles = gpu_tiles(plan, split);
+  if (plan.storage.format.gpu != Format::sliced) return {tiles};
+  const int warps = tiles * segments_per_tile(plan.options);
+  return sliced_tiling(tiles, Balance::work, split.gpu_rows(), split.gpu_entries(), 2 * warps);
 }
 
 Tiling cpu_tiling(const Plan& plan, const RowSplit& split) {
@@ -110,7 +127,8 @@ Tiling cpu_tiling(const Plan& plan, const RowSplit& split) {
   const int threads = options.balance == Balance::rows
                           ? *options.threads
                           : clamped(split.cpu_entries() / least_entries_per_thread, *options.threads);
-  return {threads, *options.balance, plan.storage.format.cpu == Format::sliced};
+  if (plan.storage.format.cpu != Format::sliced) return {threads, *options.balance};
+  return sliced_tiling(threads, *options.balance, split.cpu_rows(), split.cpu_entries(), threads > 1 ? 8 * threads : 1);
 }
 
 }  // namespace
@@ -184,13 +202,13 @@ Plan Planner::plan_for(const double gpu_fraction, const std::optional<std::int64
       planned_null_vectors(options_.null_space) * gpu_vector_bytes(plan.sharing(), layout, Ghosts::without);
   std::optional<SlicePlan>& slices = plan.storage.gpu_slices;
   if (plan.storage.format.gpu == Format::sliced) {
-    const bool is_persistent = plan.options.driver == Driver::persistent;
-    SliceRules rules{SliceStyle::warp, is_persistent ? persistent_segments_per_tile : GpuSliced::segments_per_team};
+    SliceRules rules{SliceStyle::warp, segments_per_tile(plan.options)};
+    rules.may_code_values = true;
     if (stream_beyond) rules.most_gpu_bytes = *stream_beyond - beside_matrix - for_cycle;
     slices = plan_slices({a_, layout}, Processor::gpu, rules);
   }
   plan.gpu_bytes = beside_matrix + plan.storage.gpu_bytes(layout.gpu);
-  if (streams_levels || (slices && slices->streamed.bytes > 0)) {
+  if (streams_levels || (slices && slices->streamed_bytes() > 0)) {
     // Which rows are streamed decides the order of the sums, so a repeat needs the same room.
     plan.options.streaming = true;
     plan.options.gpu_memory = stream_beyond;

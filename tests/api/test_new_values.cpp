@@ -68,6 +68,27 @@ TEST(NewValues, AreStoredOnceWhileTheyRepeatAStencil) {
   EXPECT_EQ(expect_solves(solver, uniform).cpu.bytes_per_iteration, least_bytes);
 }
 
+TEST(NewValues, TakeAByteOnTheGpuWhileTheyAreFew) {
+  const Csr uniform = tridiagonal(20'000, 2.5);
+  const Csr few = with_other_values(uniform);
+  const Csr many = [] {
+    SymmetricBuilder builder(20'000);
+    for (Index i = 1; i < 20'000; ++i) builder.set(i, i - 1, i < 19'000 ? -1.0 : -1.0 - 1e-4 * i);
+    return builder.dominate(0.5).build();
+  }();
+  for (const std::string method : {"driver=auto", "driver=queued", "streaming=on gpu_memory=1.2MB"}) {
+    SCOPED_TRACE(method);
+    Solver solver(uniform.view(), options_from(method + " gpu_fraction=1 rtol=1e-12"));
+    const std::int64_t least_bytes = expect_solves(solver, uniform).gpu.bytes_per_iteration;
+    solver.update_values(few.view());
+    EXPECT_EQ(expect_solves(solver, few).gpu.bytes_per_iteration, least_bytes);
+    solver.update_values(many.view());
+    EXPECT_GE(expect_solves(solver, many).gpu.bytes_per_iteration, least_bytes + 7 * many.entries());
+    solver.update_values(uniform.view());
+    expect_solves(solver, uniform);
+  }
+}
+
 TEST(NewValues, ThatAreRefusedLeaveTheOldOnes) {
   const Csr a = blocky_matrix();
   Solver solver(a.view(), options_from("gpu_fraction=0.4 format=triangle rtol=1e-12"));

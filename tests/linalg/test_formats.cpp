@@ -30,6 +30,27 @@ Csr one_dense_row(const unsigned seed) {
   return builder.build();
 }
 
+/// Long rows of nodes with several unknowns, whose lengths lie on either side of a whole number of pieces.
+Csr hubs(const unsigned seed) {
+  constexpr Index rows = 4000;
+  SymmetricBuilder builder(rows);
+  const Vector values = random_vector(rows, seed);
+  for (const auto& [hub, length] : {std::pair{10, 2048}, {11, 2048}, {2001, 3583}, {rows - 1, 3073}}) {
+    for (Index j = 0; j < length - static_cast<Index>(seed); ++j) builder.set(hub, j, values[std::abs(hub - j)]);
+  }
+  return builder.build();
+}
+
+/// Blocks with a few more or fewer distinct values than a dictionary holds. Some of them appear only in late rows.
+Csr few_values(const unsigned seed) {
+  Csr a = random_mesh({700, 1 + int(seed) % 3, 3}, seed).build();
+  for (Index i = 0; i < a.rows; ++i) {
+    for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k)
+      a.value[k] = 0.01 * ((i + a.column[k]) / 10 % (254 + static_cast<Index>(seed)) + 1);
+  }
+  return a;
+}
+
 Csr zeros_without_a_mirror(const unsigned seed) {
   SymmetricBuilder builder = random_mesh({200, 3, 3}, seed);
   for (Index i = 0; i < 600; i += 7) {
@@ -77,6 +98,8 @@ const AwkwardPattern awkward_patterns[] = {
        return random_mesh({300, 3, 3, 4, 20, 0.01}, seed).build();
      }},
     {"one_dense_row", one_dense_row},
+    {"hubs", hubs},
+    {"few_values", few_values},
     {"zeros_without_a_mirror", zeros_without_a_mirror},
     {"just_beyond_16_bits", just_beyond_16_bits},
 };
@@ -179,6 +202,20 @@ TEST_P(OnAwkwardPatterns, ThePersistentKernelIteratesAsThePortableOnesDo) {
 
 INSTANTIATE_TEST_SUITE_P(Formats, OnAwkwardPatterns, testing::ValuesIn(awkward_patterns),
                          [](const auto& test) { return std::string(test.param.name); });
+
+TEST(Formats, KeepLongRowsOutOfTheTiles) {
+  const Csr a = hubs(0);
+  for (const Processor side : both_sides) {
+    const Assembled system(
+        a, std::string("driver=stepped threads=3 gpu_fraction=") + (side == Processor::gpu ? "1" : "0"));
+    const SideLayout& layout = system.sides.layout()[side];
+    EXPECT_EQ(layout.long_rows.size(), 4U);
+    for (int tile = 0; tile < layout.tiles(); ++tile) {
+      const Offset entries = layout.tile_entry_start[tile + 1] - layout.tile_entry_start[tile];
+      EXPECT_LT(entries * layout.tiles(), a.entries());
+    }
+  }
+}
 
 TEST(Formats, ShareIndicesAndMirrorImages) {
   const Csr blocks = random_mesh({3000, 3, 3, 12, 40}, 1).dominate(1.0).build();

@@ -24,9 +24,11 @@ def after_a_moment(action):
 
 
 class Process(unittest.TestCase):
-    def assert_prints(self, program, expected):
+    def assert_prints(self, program, expected, forks=0):
         run = python("-c", PREAMBLE + textwrap.dedent(program))
-        self.assertEqual((run.returncode, run.stderr, run.stdout.split()), (0, "", expected.split()))
+        # Kokkos 3 says this as a forked child exits, which must leave the parent's GPU alone.
+        errors = run.stderr.replace("Kokkos::Cuda ERROR: Failed to call Kokkos::Cuda::finalize()\n", "", forks)
+        self.assertEqual((run.returncode, errors, run.stdout.split()), (0, "", expected.split()))
 
     def test_the_import_brings_no_other_array_library(self):
         run = python("-c", "import sys, yoke; print(sorted({'cupy', 'scipy', 'torch'} & set(sys.modules)))")
@@ -119,7 +121,7 @@ class Process(unittest.TestCase):
             in_child()
             print(solve_rod(50, kept))
         """
-        self.assert_prints(program, "converged 0 True 0 solved")
+        self.assert_prints(program, "converged 0 True 0 solved", forks=1)
 
 
 if __name__ == "__main__":

@@ -120,14 +120,14 @@ class OtherSystems(unittest.TestCase):
             numpy.savetxt(file, ONES)
             for given in ("constant", ONES, ONES[:, None], file, str(file)):
                 result = yoke.Solver(self.insulated, null_space=given, rtol=1e-12).solve(self.b)
-                assert_allclose(result.x, numpy.linalg.pinv(self.insulated.toarray()) @ self.b, atol=1e-8)
+                assert_allclose(result.x, numpy.linalg.pinv(self.insulated.toarray(), 1e-10) @ self.b, atol=1e-8)
 
     def test_it_may_have_several_vectors(self):
         two = scipy.sparse.block_diag([self.insulated, self.insulated])
         b, vectors = numpy.r_[self.b, 1 + self.b[::-1]], numpy.kron(numpy.eye(2), ONES).T
         x, info = yoke.cg(two, b, null_space=vectors, rtol=1e-12)
         self.assertEqual(info, 0)
-        assert_allclose(x, numpy.linalg.pinv(two.toarray()) @ b, atol=1e-8)
+        assert_allclose(x, numpy.linalg.pinv(two.toarray(), 1e-10) @ b, atol=1e-8)
 
     def test_a_wrong_one_is_refused(self):
         for a, given, saying in [(rod(N), ONES, "does not map"), (self.insulated, ONES[1:], "39 rows")]:

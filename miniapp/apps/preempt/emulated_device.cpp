@@ -78,7 +78,7 @@ class SerialWorkers {
       length = slices.end - slices.begin;
       if (cursor.done >= length) return 0.0F;
       cursor.sum +=
-          multiply_slice(slices.begin + cursor.done, job_.vectors.p, plain_product(job_.vectors.p, job_.vectors.q));
+          multiply_slice(slices.begin + cursor.done, {job_.vectors.p}, plain_product(job_.vectors.p, job_.vectors.q));
       cursor.done += slice_at(slices.begin + cursor.done).bytes();
     } else {
       const VectorSegment items(job_, tile_, segment);

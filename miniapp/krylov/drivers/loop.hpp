@@ -24,7 +24,7 @@ class Loop {
 };
 
 /// The GPU memory that a driver takes whatever the matrix, at most: partial sums, scalars and tile tables.
-inline constexpr std::int64_t driver_gpu_bytes = 96 << 10;
+inline constexpr std::int64_t driver_gpu_bytes = 128 << 10;
 
 std::unique_ptr<Loop> make_stepped_loop(Phases& phases, Halo& halo);
 

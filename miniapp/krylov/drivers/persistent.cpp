@@ -22,7 +22,7 @@ static_assert(most_table_bytes + sizeof(GridMailbox) + sizeof(CgState) < driver_
 class PersistentGpu {
  public:
   PersistentGpu(const Phases& phases, const GpuSliced& a, Mailbox* mailbox)
-      : gpu_(phases.sides().on(Processor::gpu)), state_(gpu_) {
+      : gpu_(phases.sides().on(Processor::gpu)), a_(a), state_(gpu_) {
     const SideLayout& side = phases.sides().layout().gpu;
     work_.vectors = phases.vectors(Processor::gpu);
     work_.inverse = phases.inverse(Processor::gpu);
@@ -32,6 +32,8 @@ class PersistentGpu {
     gpu_.fill(grid_mailbox_.data(), 0, sizeof(GridMailbox));
 
     work_.segments = a.segments();
+    work_.dictionary = a.dictionary();
+    work_.long_rows = a.long_rows();
     work_.tile_start = tile_start_.data();
     work_.tile_item_start = item_start_.data();
     work_.grid = {side.shares(), grid_mailbox_.data(), {}};
@@ -42,15 +44,14 @@ class PersistentGpu {
     work_.resident_segments_per_tile = a.plan().resident_segments_per_tile;
     work_.state = state_.on_gpu();
     std::vector<Index> rows_of_block(side.shares(), 0);
-    for (int tile = 0; tile < side.tiles(); ++tile) {
+    for (int tile = 0; tile < side.tiles(); ++tile)
       rows_of_block[tile % side.shares()] += side.rows_of_tile(tile).size();
-      work_.most_bytes_in_a_tile = std::max(work_.most_bytes_in_a_tile, a.plan().bytes_of_tile(tile));
-    }
     work_.most_rows_in_a_block = *std::max_element(rows_of_block.begin(), rows_of_block.end());
     gpu_.wait();  // The tables may be freed before any run.
   }
 
   void start(const Recurrence& cg, const int iterations, const std::uint32_t first_sequence) {
+    work_.most_bytes_in_a_tile = a_.plan().most_bytes_in_a_tile;  // New values may have changed it.
     state_.begin(cg);
     launch_persistent(gpu_.queue(), work_, iterations, first_sequence);
     state_.end();
@@ -60,6 +61,7 @@ class PersistentGpu {
 
  private:
   const Executor& gpu_;
+  const GpuSliced& a_;
   ResidentState state_;
   View<Index> tile_start_;
   View<Index> item_start_;

@@ -37,6 +37,7 @@ struct Tile {
   Vectors vectors;
   Range rows;
   Range items;
+  Range long_rows;
   WarpSegment segments[warps];
 };
 
@@ -83,7 +84,11 @@ class Block {
 
   __device__ __forceinline__ double multiply() const {
     if (grid_.is_link()) grid_.exchange_halo(work_.vectors.p, sequence());
-    return grid_.sum<Round::curvature, false>({multiply_tiles(), 0.0}, sequence()).dot;
+    double dot = multiply_tiles();
+    if (work_.long_rows.rows > 0 && tile_count_ > 0) dot += multiply_pieces();
+    dot = grid_.sum<Round::curvature, false>({dot, 0.0}, sequence()).dot;
+    if (work_.long_rows.rows > 0) complete_long_rows();
+    return dot;
   }
 
   __device__ __forceinline__ Sums update_residual(const double alpha) const {
@@ -157,6 +162,7 @@ class Block {
   __device__ void describe_tile(Tile& tile, const int number, const Index rows_before) const {
     tile.rows = {work_.tile_start[number], work_.tile_start[number + 1]};
     tile.items = {work_.tile_item_start[number], work_.tile_item_start[number + 1]};
+    tile.long_rows = work_.long_rows.among(tile.rows);
     const auto place = [&](const int vector, double* off_chip) {
       auto* start = reinterpret_cast<double*>(chip(vector * caches_.vector_bytes));
       return vector < caches_.vectors ? start + (rows_before - tile.rows.begin) : off_chip;
@@ -194,17 +200,51 @@ class Block {
       if (k == 0 && chip_at_ >= 0) {
         const WarpSegment copy{chip(chip_at_), chip(chip_at_) + (segment.end - segment.begin)};
         PlainReader reader;
-        dot += multiply_segment(copy, work_.vectors.p, q, reader);
+        dot += multiply_segment(copy, work_.p(), q, reader);
         continue;
       }
       const bool fetches = threadIdx.x % 32 == 0 && warp() < work_.resident_segments_per_tile;
       StreamReader reader{caches_.l2_policy, lookahead, segment.begin + lookahead, fetches ? segment.end : nullptr};
-      dot += multiply_segment(segment, work_.vectors.p, q, reader);
+      dot += multiply_segment(segment, work_.p(), q, reader);
       // The next iteration's first records load during the other phases, when memory would stand idle.
       reader.fetched = segment.begin;
       reader.approach(segment.begin);
     }
     return dot;
+  }
+
+  /// All warps take the long rows' pieces in turn. p.q needs no whole row, so its sum is all the barrier that they
+  /// need.
+  __device__ __forceinline__ double multiply_pieces() const {
+    const LongRowsView& a = work_.long_rows;
+    if (work_.first_boundary_tile < work_.tiles) grid_.wait_for_ghosts(sequence());
+    const int lane = static_cast<int>(threadIdx.x % 32);
+    double dot = 0.0;
+#pragma unroll 1
+    for (Index k = tile_number(warp()); k < a.pieces; k += warps * work_.grid.blocks) {
+      const double own = work_.vectors.p[a.piece[k].row];
+      const double part = a.multiply(k, lane, 32, work_.vectors.p);
+      dot += own * part;
+      const double sum = sum_over_lanes(part, 1);
+      if (lane == 0) a.sum[k] = sum;
+    }
+    __threadfence();
+    return dot;
+  }
+
+  __device__ __forceinline__ void complete_long_rows() const {
+    const LongRowsView& a = work_.long_rows;
+    const int lane = static_cast<int>(threadIdx.x % 32);
+#pragma unroll 1
+    for (int tile = 0; tile < tile_count_; ++tile) {
+#pragma unroll 1
+      for (Index k = tiles_[tile].long_rows.begin + warp(); k < tiles_[tile].long_rows.end; k += warps) {
+        __threadfence();  // It empties L1 of the last iteration's sums.
+        const double sum = sum_over_lanes(a.add_up(k, lane, 32), 1);
+        if (lane == 0) tiles_[tile].vectors.q[a.row[k]] = sum;
+      }
+    }
+    __syncthreads();
   }
 
   const PersistentWork& work_;

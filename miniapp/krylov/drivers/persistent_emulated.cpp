@@ -18,6 +18,8 @@ class EmulatedIteration {
     double dot = multiply_tiles({0, work_.first_boundary_tile});
     fetch_halo();
     dot += multiply_tiles({work_.first_boundary_tile, work_.tiles});
+    dot += work_.long_rows.multiply({0, work_.long_rows.pieces}, work_.vectors.p);
+    work_.long_rows.complete({0, work_.tile_start[work_.tiles]}, plain_product(work_.vectors.p, work_.vectors.q));
     return add_cpu({dot, 0.0}, Round::curvature).dot;
   }
 
@@ -40,7 +42,7 @@ class EmulatedIteration {
     for (int number = tiles.begin * per_tile; number < tiles.end * per_tile; ++number) {
       const WarpSegment& segment = work_.segments[number];
       for (const std::byte* record = segment.begin; record < segment.end; record += slice_at(record).bytes()) {
-        dot += multiply_slice(record, work_.vectors.p, plain_product(work_.vectors.p, work_.vectors.q));
+        dot += multiply_slice(record, work_.p(), plain_product(work_.vectors.p, work_.vectors.q));
       }
     }
     return dot;

@@ -9,6 +9,7 @@
 #include "backend/mailbox.hpp"
 #include "krylov/recurrence.hpp"
 #include "krylov/vector_updates.hpp"
+#include "linalg/sliced/long_rows_view.hpp"
 #include "linalg/sliced/slice.hpp"
 
 namespace yoke {
@@ -17,6 +18,8 @@ struct PersistentWork {
   Vectors vectors;
   BlockDiagonal inverse;
   const WarpSegment* segments;
+  const double* dictionary;
+  LongRowsView long_rows;
   const Index* tile_start;
   const Index* tile_item_start;  ///< among the items of update_residual()
   GridShape grid;                ///< block b works on the tiles b and, if there is one, b + grid.blocks
@@ -26,6 +29,8 @@ struct PersistentWork {
   Index most_rows_in_a_block;
   Offset most_bytes_in_a_tile;
   CgState* state;
+
+  YOKE_PORTABLE VectorOperand p() const { return {vectors.p, dictionary}; }
 };
 
 /// One for each warp of a block. They are few enough that each thread has 128 registers for its loads in flight.

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "backend/teams.hpp"
 #include "core/stopwatch.hpp"
 #include "krylov/cg.hpp"
 #include "krylov/drivers/loop.hpp"
@@ -10,32 +9,12 @@
 namespace yoke {
 namespace {
 
-static_assert(Reduction::gpu_bytes + sizeof(CgState) < driver_gpu_bytes);
-
-/// One team adds up a phase's parts, and gives the total to the Recurrence.
-struct ChooseScalar {
-  PartialSums sums;
-  Recurrence* cg;
-  Step* log;  ///< null for alpha
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    Sums own;
-    for (int part = team.team_rank(); part < sums.count; part += team.team_size()) own += sums.parts[part];
-    const Sums total = log == nullptr ? Sums{sum_over(team, own.dot)} : sum_over(team, own);
-    Kokkos::single(Kokkos::PerTeam(team),
-                   [&] { log == nullptr ? cg->choose_step(total.dot) : cg->choose_direction(total, log); });
-  }
-};
+static_assert(Reduction::gpu_bytes + sizeof(CgState) + sizeof(Recurrence) < driver_gpu_bytes);
 
 /// A context and its scalars for conjugate_gradients(), which only queue kernels. Alpha and beta never leave the GPU.
 class Recording {
  public:
-  Recording(Phases& phases, CgState* state)
-      : alpha{0.0, &state->cg.alpha},
-        beta{0.0, &state->cg.beta},
-        phases_(phases),
-        sums_(phases.sides(), Processor::gpu),
-        state_(state) {}
+  Recording(Phases& phases, CgState* state) : phases_(phases), sums_(phases.sides(), Processor::gpu), state_(state) {}
 
   PartialSums multiply() {
     sums_.clear();
@@ -51,21 +30,21 @@ class Recording {
   void update_direction(const Scalar step, const Scalar weight) { phases_.update_direction(step, weight); }
   Step* log() const { return state_->log; }
 
-  void choose_step(const PartialSums sums) { choose_direction(sums, nullptr); }
+  void choose_step(const PartialSums sums) { alpha = {0.0, sums, &state_->cg, halfway_.data()}; }
   void choose_direction(const PartialSums sums, Step* steps) {
-    launch_teams<1>(phases_.sides().on(Processor::gpu).queue(), "yoke::krylov::choose_scalar", {1},
-                    ChooseScalar{sums, &state_->cg, steps});
+    beta = {0.0, sums, halfway_.data(), &state_->cg, steps};
   }
 
   static constexpr bool running = true;  ///< Iterations that are queued beyond the stop change nothing.
-  const Scalar alpha;
-  const Scalar beta;
+  Scalar alpha;
+  Scalar beta;
   double target = -1.0;  ///< for Phases::update_residual(); no graph can hold one
 
  private:
   Phases& phases_;
   Reduction sums_;
   CgState* state_;
+  View<Recurrence> halfway_ = allocate_for_gpu<Recurrence*>("yoke::krylov::state", 1);
 };
 
 /// Queues the portable kernels many iterations ahead, and replays them from a graph.

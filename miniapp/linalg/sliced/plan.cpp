@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "backend/parallel.hpp"
+#include "linalg/sliced/dictionary.hpp"
+#include "linalg/sliced/long_rows.hpp"
 
 namespace yoke {
 namespace {
@@ -92,17 +94,33 @@ void assign_segments(const Slice* slices, const Index count, const int segments,
   }
 }
 
+Offset largest_tile(const SlicePlan& plan) {
+  Offset most = 0;
+  Offset bytes = 0;
+  for (std::size_t k = 0; k < plan.segments.size(); ++k) {
+    bytes = (k % plan.rules.segments_per_tile == 0 ? 0 : bytes) + plan.segments[k].end - plan.segments[k].begin;
+    most = std::max(most, bytes);
+  }
+  return most;
+}
+
 }  // namespace
 
 SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceRules& rules) {
   const SideLayout& layout = a.layout[side];
-  const Buffer<Slice> slices = cut_slices(a.builder(side), {a.pattern(side), rules.style}, stretches_of(layout, rules));
+  const SliceBuilder builder{a.pattern(side).without_long_rows(layout), rules.style};
+  const Buffer<Slice> slices = cut_slices(a.builder(side), builder, stretches_of(layout, rules));
   const auto first_of = [&](const int tile) {
     return first_where(0, static_cast<Index>(slices.size()),
                        [&](const Index k) { return slices[k].first_row >= layout.tile_start[tile]; });
   };
   const std::size_t per_tile = rules.segments_per_tile;
   SlicePlan plan{rules, {}, {}, std::vector<SlicePlan::Extent>(per_tile * layout.tiles())};
+  plan.table_bytes = static_cast<Offset>(sizeof(WarpSegment) * plan.segments.size() +
+                                         (rules.may_code_values ? Dictionary::gpu_bytes : 0)) +
+                     LongRows::table_bytes(layout);
+  plan.long_row_bytes = LongRows::entry_bytes(layout);
+  plan.streams_long_rows = plan.gpu_bytes() > rules.most_gpu_bytes;
 
   // A few warps of each block keep the link full while the others work from GPU memory.
   const auto total = cpu_reduce<Offset>("yoke::linalg::size_slices", slices.size(),
@@ -140,6 +158,34 @@ SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceR
   });
   plan.resident = {{host, placed[0]}, stored[0].bytes};
   plan.streamed = {{host, placed[1]}, stored[1].bytes};
+  plan.most_bytes_in_a_tile = largest_tile(plan);
+  return plan;
+}
+
+SlicePlan SlicePlan::coded() const {
+  SlicePlan plan = *this;
+  const Executor host = Executor::cpu();
+  for (const bool is_streamed : {false, true}) {
+    SliceStore& store = is_streamed ? plan.streamed : plan.resident;
+    const PlacedSlice* const full = store.slices.on(host);
+    const auto placed = host.allocate<PlacedSlice>("yoke::linalg::placed_slices", store.slices.size());
+    std::size_t next = 0;
+    store.bytes = 0;
+    for (Extent& segment : plan.segments) {
+      if (segment.streamed != is_streamed) continue;
+      segment.begin = store.bytes;
+      for (; next < placed.size() && full[next].at < segment.end; ++next) {
+        Slice slice = full[next].slice;
+        slice.is_coded = true;
+        slice.measure(Slice::sector_bytes);
+        placed(next) = {slice, store.bytes};
+        store.bytes += slice.bytes();
+      }
+      segment.end = store.bytes;
+    }
+    store.slices = {host, placed};
+  }
+  plan.most_bytes_in_a_tile = largest_tile(plan);
   return plan;
 }
 

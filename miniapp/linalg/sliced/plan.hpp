@@ -15,6 +15,7 @@ struct SliceRules {
   Offset most_gpu_bytes = std::numeric_limits<Offset>::max();
   /// The most entries of a lane in one slice, where spreading allows. With 0 it follows from the size of the tile.
   Offset most_per_lane = 0;
+  bool may_code_values = false;
 };
 
 struct PlacedSlice {
@@ -42,16 +43,16 @@ struct SlicePlan {
   SliceStore streamed;
   std::vector<Extent> segments;  ///< tile after tile
   int resident_segments_per_tile = 0;
+  Offset most_bytes_in_a_tile = 0;
+  Offset table_bytes = 0;  ///< of the segments, the dictionary and the long rows' pieces
+  Offset long_row_bytes = 0;
+  bool streams_long_rows = false;
 
-  Offset bytes_of_tile(const int tile) const {
-    Offset bytes = 0;
-    for (int k = tile * rules.segments_per_tile; k < (tile + 1) * rules.segments_per_tile; ++k)
-      bytes += segments[k].end - segments[k].begin;
-    return bytes;
-  }
+  Offset gpu_bytes() const { return resident.bytes + table_bytes + (streams_long_rows ? 0 : long_row_bytes); }
+  Offset streamed_bytes() const { return streamed.bytes + (streams_long_rows ? long_row_bytes : 0); }
 
-  /// The resident records, and the table of segments.
-  Offset gpu_bytes() const { return resident.bytes + static_cast<Offset>(sizeof(WarpSegment) * segments.size()); }
+  /// The same slices in the same segments, and so the same sums, with a code for each value.
+  SlicePlan coded() const;
 };
 
 /// The segments of a tile get about equal bytes, so that its warps end together without a queue to upset the order of

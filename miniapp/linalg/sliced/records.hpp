@@ -6,6 +6,7 @@
 
 #include "distribution/side_rows.hpp"
 #include "linalg/sliced/slice.hpp"
+#include "linalg/sliced/value_coder.hpp"
 
 namespace yoke {
 
@@ -21,6 +22,7 @@ inline constexpr double simd_slice_bytes_per_entry = 10.0;
 struct SliceBuilder {
   SideRows side;
   SliceStyle style;
+  ValueCoder coder = {};  ///< for slices that are coded
 
   /// Slice::spread_log2 for the front of `rows`, with at most `most_per_lane` entries to a lane if spreading allows.
   YOKE_PORTABLE int choose_spread(const Range rows, const Offset most_per_lane) const {
@@ -90,32 +92,46 @@ struct SliceBuilder {
   }
 
   YOKE_PORTABLE void write_values(const Slice& slice, const int lane, std::byte* record) const {
-    const int slot = lane & (slice.row_slots() - 1);
-    const int width = slice.run_width;
-    double* value = reinterpret_cast<double*>(record + slice.values_at()) + lane;
-    const double* const end = value + std::ptrdiff_t{slice.steps} * width * slice_lanes;
-    if (slot < static_cast<int>(slice.rows)) {
-      const SideRows::Row row = side[slice.first_row + slot];
-      for (Offset k = Offset{lane >> (gpu_lanes_log2 - slice.spread_log2)} * width; k < row.length;
-           k += width << slice.spread_log2) {
-        for (int j = 0; j < width; ++j, value += slice_lanes) *value = row.value(static_cast<Index>(k + j));
-      }
-    }
-    for (; value < end; value += slice_lanes) *value = 0.0;
+    slice.is_coded ? write_lane<std::uint8_t>(slice, lane, record) : write_lane<double>(slice, lane, record);
   }
 
   /// All of that on one CPU thread, which reads each row once and in order.
   void write(const Slice slice, std::byte* record, const bool with_pattern) const {
     if (with_pattern) write_pattern(slice, record);
-    auto* values = reinterpret_cast<double*>(record + slice.values_at());
+    slice.is_coded ? write_rows<std::uint8_t>(slice, record) : write_rows<double>(slice, record);
+  }
+
+ private:
+  YOKE_PORTABLE void store(double& place, const double value) const { place = value; }
+  YOKE_PORTABLE void store(std::uint8_t& place, const double value) const { place = coder(value); }
+
+  template <class Value>
+  YOKE_PORTABLE void write_lane(const Slice& slice, const int lane, std::byte* record) const {
+    const int slot = lane & (slice.row_slots() - 1);
+    const int width = slice.run_width;
+    Value* value = reinterpret_cast<Value*>(record + slice.values_at()) + lane;
+    const Value* const end = value + std::ptrdiff_t{slice.steps} * width * slice_lanes;
+    if (slot < static_cast<int>(slice.rows)) {
+      const SideRows::Row row = side[slice.first_row + slot];
+      for (Offset k = Offset{lane >> (gpu_lanes_log2 - slice.spread_log2)} * width; k < row.length;
+           k += width << slice.spread_log2) {
+        for (int j = 0; j < width; ++j, value += slice_lanes) store(*value, row.value(static_cast<Index>(k + j)));
+      }
+    }
+    for (; value < end; value += slice_lanes) *value = 0;
+  }
+
+  template <class Value>
+  void write_rows(const Slice slice, std::byte* record) const {
+    auto* values = reinterpret_cast<Value*>(record + slice.values_at());
     std::memset(values, 0, slice.value_bytes());
     const int width = slice.run_width;
     const int slots = slice.row_slots();
     for (int i = 0; i < static_cast<int>(slice.rows); ++i) {
       const SideRows::Row row = side[slice.first_row + i];
-      double* step = values;
+      Value* step = values;
       for (Index k = 0, lane = i; k < row.length; k += width) {
-        for (int j = 0; j < width; ++j) step[j * slice_lanes + lane] = row.value(k + j);
+        for (int j = 0; j < width; ++j) store(step[j * slice_lanes + lane], row.value(k + j));
         if ((lane += slots) < slice_lanes) continue;
         lane = i;
         step += std::ptrdiff_t{width} * slice_lanes;
@@ -123,7 +139,6 @@ struct SliceBuilder {
     }
   }
 
- private:
   struct Lists {
     int count = 0;
     Index longest = 0;
@@ -184,13 +199,10 @@ struct SliceBuilder {
   }
 
   YOKE_PORTABLE Slice with_runs_of(const int width, Slice slice, const Index longest) const {
-    // Records end on a cache line, so that no load of values straddles one more than it must.
-    const Offset line = style == SliceStyle::warp ? 128 : 64;
     slice.run_width = static_cast<std::uint8_t>(width);
     slice.steps = divide_up(longest / width, 1 << slice.spread_log2);
-    const Offset offset_bytes = Offset{slice.steps} * slice.offsets_per_step() * (slice.has_long_offsets ? 4 : 2);
-    const Offset bytes = Slice::offsets_at + offset_bytes + slice.value_bytes();
-    slice.sectors = static_cast<std::uint32_t>(divide_up(bytes, line) * line / Slice::sector_bytes);
+    // Records end on a cache line, so that no load of values straddles one more than it must.
+    slice.measure(style == SliceStyle::warp ? 128 : 64);
     return slice;
   }
 

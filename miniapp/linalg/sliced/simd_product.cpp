@@ -149,7 +149,7 @@ double multiply_records(const WarpSegment segment, const double* p, const RowUpd
 
 }  // namespace
 
-[[gnu::noinline]] double multiply_slice(const std::byte* record, const double* p, const RowUpdate& update) {
+[[gnu::noinline]] double multiply_slice(const std::byte* record, const VectorOperand p, const RowUpdate& update) {
   const Slice& slice = slice_at(record);
   PlainReader reader;
   double dot = 0.0;

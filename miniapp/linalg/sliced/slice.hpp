@@ -9,11 +9,13 @@
 //   mostly do.
 // - Rows share a list of offsets when they have the same columns (a block) or the same offsets (a stencil).
 //   A lane's tag says which list it reads, and how many rows before its own the offsets count from.
+// - Where the matrix has a Dictionary, each value is a code of one byte.
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include "core/algorithm.hpp"
 #include "core/index.hpp"
 #include "linalg/row_update.hpp"
 
@@ -33,6 +35,7 @@ struct alignas(16) Slice {
   std::uint32_t run_width : 2;
   std::uint32_t has_long_offsets : 1;  ///< 32 bits rather than 16
   std::uint32_t is_stencil : 1;        ///< one list, and every lane counts from its own row
+  std::uint32_t is_coded : 1;
 
   static constexpr int sector_bytes = 32;
   static constexpr int tags_at = 16;
@@ -44,8 +47,17 @@ struct alignas(16) Slice {
   YOKE_PORTABLE int offsets_per_step() const { return static_cast<int>(lists << spread_log2); }
 
   YOKE_PORTABLE Offset bytes() const { return Offset{sectors} * sector_bytes; }
-  YOKE_PORTABLE Offset value_bytes() const { return Offset{steps} * static_cast<int>(run_width * slice_lanes * 8); }
+  YOKE_PORTABLE Offset value_bytes() const {
+    return Offset{steps} * static_cast<int>(run_width * slice_lanes * (is_coded ? 1 : 8));
+  }
   YOKE_PORTABLE Offset values_at() const { return bytes() - value_bytes(); }
+
+  /// Sets `sectors`, so that the record ends on a multiple of `line` bytes.
+  YOKE_PORTABLE void measure(const Offset line) {
+    const Offset offset_bytes = Offset{steps} * offsets_per_step() * (has_long_offsets ? 4 : 2);
+    sectors =
+        static_cast<std::uint32_t>(divide_up(offsets_at + offset_bytes + value_bytes(), line) * line / sector_bytes);
+  }
 };
 
 static_assert(sizeof(Slice) == Slice::tags_at);
@@ -66,42 +78,58 @@ struct PlainReader {
   YOKE_PORTABLE void approach(const void* /*place*/) const {}
 };
 
+/// What a product multiplies with: one vector. See linalg/sliced/gpu_panel.cpp for several.
+struct VectorOperand {
+  using Entry = double;
+
+  const double* x;
+  const double* dictionary = nullptr;  ///< the matrix's values by their codes
+
+  YOKE_PORTABLE double at(const Index column, const int further) const { return (x + column)[further]; }
+};
+
 /// One lane's way through a slice. Each batch is straight-line code, so that all its loads start before the first is
 /// used; given conditions, the compiler would take them one at a time.
-template <int RunWidth, class ColumnOffset, class Reader>
+template <int RunWidth, class ColumnOffset, class Value, class Operand, class Reader>
 struct LaneWalk {
   static constexpr int batch = RunWidth == 1 ? 8 : 4;
+  using Entry = typename Operand::Entry;
 
   Reader& reader;
   const ColumnOffset* offset;
   int offsets_per_step;
-  const double* value;
-  const double* p;
+  const Value* value;
+  Operand operand;
   Index anchor;
 
+  YOKE_PORTABLE double read_value(const std::ptrdiff_t k) const {
+    const auto stored = reader.read(value + k * slice_lanes);
+    if constexpr (std::is_same_v<Value, double>) {
+      return stored;
+    } else {
+      return operand.dictionary[stored];
+    }
+  }
+
   template <int Steps>
-  YOKE_PORTABLE double add_steps(double sum) const {
-    double entry[Steps][RunWidth];
-    double factor[Steps][RunWidth];
+  YOKE_PORTABLE Entry add_steps(Entry sum) const {
+    double entry[Steps * RunWidth];
+    Entry factor[Steps * RunWidth];
     Index column[Steps];
     YOKE_UNROLL
     for (int k = 0; k < Steps; ++k) column[k] = reader.read(offset + std::ptrdiff_t{k} * offsets_per_step);
     YOKE_UNROLL
-    for (int k = 0; k < Steps * RunWidth; ++k) {
-      entry[k / RunWidth][k % RunWidth] = reader.read(value + std::ptrdiff_t{k} * slice_lanes);
-    }
+    for (int k = 0; k < Steps * RunWidth; ++k) entry[k] = read_value(k);
     YOKE_UNROLL
-    for (int k = 0; k < Steps * RunWidth; ++k)
-      factor[k / RunWidth][k % RunWidth] = (p + (anchor + column[k / RunWidth]))[k % RunWidth];
+    for (int k = 0; k < Steps * RunWidth; ++k) factor[k] = operand.at(anchor + column[k / RunWidth], k % RunWidth);
     YOKE_UNROLL
-    for (int k = 0; k < Steps * RunWidth; ++k)
-      sum += entry[k / RunWidth][k % RunWidth] * factor[k / RunWidth][k % RunWidth];
+    for (int k = 0; k < Steps * RunWidth; ++k) sum += entry[k] * factor[k];
     return sum;
   }
 
   /// Finds the batch for `steps` in [Least, Most] by bisection.
   template <int Least, int Most>
-  YOKE_PORTABLE double add_last(const Index steps, const double sum) const {
+  YOKE_PORTABLE Entry add_last(const Index steps, const Entry sum) const {
     if constexpr (Least == Most) {
       return add_steps<Least>(sum);
     } else {
@@ -110,8 +138,8 @@ struct LaneWalk {
     }
   }
 
-  YOKE_PORTABLE double multiply(Index steps) {
-    double sum = 0.0;
+  YOKE_PORTABLE Entry multiply(Index steps) {
+    Entry sum{};
     YOKE_NO_UNROLL
     for (; steps >= batch; steps -= batch) {
       reader.approach(value + std::ptrdiff_t{batch} * RunWidth * slice_lanes);
@@ -138,26 +166,33 @@ YOKE_PORTABLE LanePlace place_of_lane(const Slice& slice, const int lane, const 
   return {list, anchor};
 }
 
-template <class ColumnOffset, class Reader>
-YOKE_PORTABLE double multiply_lane_with(const Slice& slice, const std::byte* record, const int lane, const int tag,
-                                        const double* p, Reader& reader) {
+template <class ColumnOffset, class Value, class Operand, class Reader>
+YOKE_PORTABLE auto multiply_lane_with(const Slice& slice, const std::byte* record, const int lane, const int tag,
+                                      const Operand& x, Reader& reader) {
   const auto [list, anchor] = place_of_lane(slice, lane, tag);
   const auto* offset = reinterpret_cast<const ColumnOffset*>(record + Slice::offsets_at) + list;
-  const auto* value = reinterpret_cast<const double*>(record + slice.values_at()) + lane;
+  const auto* value = reinterpret_cast<const Value*>(record + slice.values_at()) + lane;
   const int stride = slice.offsets_per_step();
   if (slice.run_width == 1)
-    return LaneWalk<1, ColumnOffset, Reader>{reader, offset, stride, value, p, anchor}.multiply(slice.steps);
+    return LaneWalk<1, ColumnOffset, Value, Operand, Reader>{reader, offset, stride, value, x, anchor}.multiply(
+        slice.steps);
   if (slice.run_width == 2)
-    return LaneWalk<2, ColumnOffset, Reader>{reader, offset, stride, value, p, anchor}.multiply(slice.steps);
-  return LaneWalk<3, ColumnOffset, Reader>{reader, offset, stride, value, p, anchor}.multiply(slice.steps);
+    return LaneWalk<2, ColumnOffset, Value, Operand, Reader>{reader, offset, stride, value, x, anchor}.multiply(
+        slice.steps);
+  return LaneWalk<3, ColumnOffset, Value, Operand, Reader>{reader, offset, stride, value, x, anchor}.multiply(
+      slice.steps);
 }
 
-/// One lane's part of its row's product with p. Lanes beyond the slice's rows give 0.
-template <class Reader>
-YOKE_PORTABLE double multiply_lane(const Slice& slice, const std::byte* record, const int lane, const int tag,
-                                   const double* p, Reader& reader) {
-  return slice.has_long_offsets ? multiply_lane_with<std::int32_t>(slice, record, lane, tag, p, reader)
-                                : multiply_lane_with<std::int16_t>(slice, record, lane, tag, p, reader);
+/// One lane's part of its row's product with x. Lanes beyond the slice's rows give 0.
+template <class Operand, class Reader>
+YOKE_PORTABLE auto multiply_lane(const Slice& slice, const std::byte* record, const int lane, const int tag,
+                                 const Operand& x, Reader& reader) {
+  if (slice.is_coded) {
+    return slice.has_long_offsets ? multiply_lane_with<std::int32_t, std::uint8_t>(slice, record, lane, tag, x, reader)
+                                  : multiply_lane_with<std::int16_t, std::uint8_t>(slice, record, lane, tag, x, reader);
+  }
+  return slice.has_long_offsets ? multiply_lane_with<std::int32_t, double>(slice, record, lane, tag, x, reader)
+                                : multiply_lane_with<std::int16_t, double>(slice, record, lane, tag, x, reader);
 }
 
 YOKE_PORTABLE const Slice& slice_at(const std::byte* record) { return *reinterpret_cast<const Slice*>(record); }
@@ -167,7 +202,7 @@ YOKE_PORTABLE const LaneTag* tags_of(const std::byte* record) {
 }
 
 /// The product of a slice's rows, lane after lane on one host thread; returns their part of the update's sum.
-double multiply_slice(const std::byte* record, const double* p, const RowUpdate& update);
+double multiply_slice(const std::byte* record, VectorOperand p, const RowUpdate& update);
 
 /// The same for records in SliceStyle::simd, with the host's vector instructions.
 double multiply_with_simd(WarpSegment segment, const double* p, const RowUpdate& update);

@@ -5,6 +5,7 @@
 
 #include "backend/cache_hints.hpp"
 #include "backend/parallel.hpp"
+#include "core/row_part.hpp"
 #include "linalg/sliced/stencil_runs.hpp"
 
 namespace yoke {
@@ -13,8 +14,8 @@ namespace {
 static_assert(GpuSliced::segments_per_team * slice_lanes == threads_per_team);
 
 /// Writes `count` records, whose store starts `skipped` bytes before `records`.
-void write_records(const Executor& on, const SliceBuilder& builder, const PlacedSlice* slices, const std::size_t count,
-                   std::byte* records, const Offset skipped, const bool with_pattern) {
+void write_slices(const Executor& on, const SliceBuilder& builder, const PlacedSlice* slices, const std::size_t count,
+                  std::byte* records, const Offset skipped, const bool with_pattern) {
   if (!on.is_gpu()) {
     return for_each_chunk("yoke::linalg::write_slices", static_cast<Offset>(count), 1,
                           [&](const Offset first, const Offset end) {
@@ -39,7 +40,7 @@ struct SlicedProduct {
   int count;
   int resident_per_tile;
   int per_tile;
-  const double* x;
+  VectorOperand x;
   RowUpdate update;
 
   /// Adds to each vector lane's own `dot`.
@@ -95,9 +96,12 @@ class CpuSliced final : public CpuMatrix {
       : CpuMatrix(a.layout.cpu),
         plan_(plan_slices(a, Processor::cpu, {SliceStyle::simd})),
         records_(Executor::cpu().allocate<std::byte>("yoke::linalg::records", plan_.resident.bytes)),
-        tiles_(layout_.tiles()) {}
+        tiles_(layout_.tiles()),
+        long_rows_(Executor::cpu(), layout_) {}
 
-  void store_values(const SideRows& rows, const Executor& host) override {
+  void store_values(const SideRows& all, const Executor& host) override {
+    long_rows_.store_values(all, host);
+    const SideRows rows = all.without_long_rows(layout_);
     const SliceBuilder builder{rows, SliceStyle::simd};
     const PlacedSlice* const first = plan_.resident.slices.on(host);
     const PlacedSlice* const last = first + plan_.resident.slices.size();
@@ -115,13 +119,23 @@ class CpuSliced final : public CpuMatrix {
   }
 
   double multiply_tile(const int tile, const double* x, const RowUpdate& update) override {
-    if (const auto& runs = tiles_[tile].runs) return runs->multiply(x, update);
+    const double of_pieces = long_rows_.view().multiply(pieces_of(tile), x);
+    const auto& runs = tiles_[tile].runs;
     const SlicePlan::Extent extent = plan_.segments[tile];
-    return multiply_with_simd({records_.data() + extent.begin, records_.data() + extent.end}, x, update);
+    const WarpSegment records{records_.data() + extent.begin, records_.data() + extent.end};
+    return (update.is_plain(x) ? of_pieces : 0.0) +
+           (runs ? runs->multiply(x, update) : multiply_with_simd(records, x, update));
+  }
+
+  bool needs_completion() const override { return !layout_.long_rows.empty(); }
+
+  double complete_tile(const int tile, const double* x, const RowUpdate& update) override {
+    const double dot = long_rows_.view().complete(layout_.rows_of_tile(tile), update);
+    return update.is_plain(x) ? 0.0 : dot;
   }
 
   std::int64_t bytes() const override {
-    std::int64_t total = 0;
+    std::int64_t total = plan_.long_row_bytes;
     for (int tile = 0; tile < layout_.tiles(); ++tile) {
       const auto& runs = tiles_[tile].runs;
       total += runs ? runs->bytes() : plan_.segments[tile].end - plan_.segments[tile].begin;
@@ -135,9 +149,16 @@ class CpuSliced final : public CpuMatrix {
     bool has_pattern = false;  ///< in its records
   };
 
+  Range pieces_of(const int tile) const {
+    const Range last = layout_.tiles_of(layout_.last_part());
+    if (tile < last.begin || tile >= last.end) return {};
+    return RowPart{tile - last.begin, last.size()}.of(long_rows_.view().pieces);
+  }
+
   SlicePlan plan_;
   View<std::byte> records_;
   std::vector<Tile> tiles_;
+  LongRows long_rows_;
 };
 
 }  // namespace
@@ -145,25 +166,44 @@ class CpuSliced final : public CpuMatrix {
 GpuSliced::GpuSliced(const Executor& gpu, const SideLayout& layout, SlicePlan plan)
     : gpu_(gpu),
       layout_(layout),
-      plan_(std::move(plan)),
-      resident_(gpu.allocate<std::byte>("yoke::linalg::records", plan_.resident.bytes)),
-      streamed_(allocate_for_gpu<std::byte*, PinnedMemory>("yoke::linalg::streamed_records", plan_.streamed.bytes)) {
+      full_plan_(std::move(plan)),
+      segments_(gpu.allocate<WarpSegment>("yoke::linalg::segments", full_plan_.segments.size())),
+      long_rows_(gpu, layout, full_plan_.streams_long_rows) {
+  if (full_plan_.rules.may_code_values) dictionary_.emplace(gpu);
+}
+
+void GpuSliced::allocate_records() {
+  resident_ = streamed_ = {};
+  resident_ = gpu_.allocate<std::byte>("yoke::linalg::records", plan().resident.bytes);
+  streamed_ = allocate_for_gpu<std::byte*, PinnedMemory>("yoke::linalg::streamed_records", plan().streamed.bytes);
   std::vector<WarpSegment> segments;
-  for (const SlicePlan::Extent& extent : plan_.segments) {
+  for (const SlicePlan::Extent& extent : plan().segments) {
     const std::byte* store = extent.streamed ? streamed_.data() : resident_.data();
     segments.push_back({store + extent.begin, store + extent.end});
   }
-  segments_ = gpu.mirror("yoke::linalg::segments", segments);
+  gpu_.copy_from_host(segments_.data(), segments.data(), bytes_of(segments_));
 }
 
-void GpuSliced::store_values(const SideRows& rows, const Executor& builder) {
-  const SliceBuilder records{rows, plan_.rules.style};
-  const bool with_pattern = !std::exchange(has_pattern_, true);
-  write_records(builder, records, plan_.streamed.slices.on(builder), plan_.streamed.slices.size(), streamed_.data(), 0,
-                with_pattern);
-  const PlacedSlice* first = plan_.resident.slices.on(builder);
-  const PlacedSlice* const end = first + plan_.resident.slices.size();
-  if (builder.is_gpu()) return write_records(builder, records, first, end - first, resident_.data(), 0, with_pattern);
+void GpuSliced::store_values(const SideRows& all, const Executor& builder) {
+  long_rows_.store_values(all, builder);
+  const SideRows rows = all.without_long_rows(layout_);
+  const bool may_code = dictionary_ && (coded_plan_ || !has_pattern_);
+  const std::optional<ValueCoder> coder = may_code ? dictionary_->learn(rows, builder) : std::nullopt;
+  if (coder.has_value() != coded_plan_.has_value()) {
+    has_pattern_ = false;
+    coded_plan_ = coder ? std::optional(full_plan_.coded()) : std::nullopt;
+  }
+  if (!has_pattern_) allocate_records();
+  write_records({rows, plan().rules.style, coder.value_or(ValueCoder{})}, builder, !has_pattern_);
+  has_pattern_ = true;
+}
+
+void GpuSliced::write_records(const SliceBuilder& records, const Executor& builder, const bool with_pattern) {
+  write_slices(builder, records, plan().streamed.slices.on(builder), plan().streamed.slices.size(), streamed_.data(), 0,
+               with_pattern);
+  const PlacedSlice* first = plan().resident.slices.on(builder);
+  const PlacedSlice* const end = first + plan().resident.slices.size();
+  if (builder.is_gpu()) return write_slices(builder, records, first, end - first, resident_.data(), 0, with_pattern);
 
   const auto end_of = [](const PlacedSlice& one) { return one.at + one.slice.bytes(); };
   while (first != end) {
@@ -171,7 +211,7 @@ void GpuSliced::store_values(const SideRows& rows, const Executor& builder) {
     const auto* last =
         std::partition_point(first + 1, end, [&](const PlacedSlice& one) { return end_of(one) <= limit; });
     gpu_.send(resident_.data() + first->at, end_of(*(last - 1)) - first->at, [&](void* buffer) {
-      write_records(builder, records, first, last - first, static_cast<std::byte*>(buffer), first->at, true);
+      write_slices(builder, records, first, last - first, static_cast<std::byte*>(buffer), first->at, true);
     });
     first = last;
   }
@@ -179,19 +219,22 @@ void GpuSliced::store_values(const SideRows& rows, const Executor& builder) {
 
 void GpuSliced::multiply(const Part part, const double* x, const RowUpdate& update, PartialSums* sums) {
   const Range tiles = layout_.tiles_of(part);
-  const int per_tile = plan_.rules.segments_per_tile;
+  const int per_tile = plan().rules.segments_per_tile;
   const SlicedProduct product{segments() + std::ptrdiff_t{tiles.begin} * per_tile,
                               tiles.size() * per_tile,
-                              plan_.resident_segments_per_tile,
+                              plan().resident_segments_per_tile,
                               per_tile,
-                              x,
+                              {x, dictionary()},
                               update};
   const TeamShape shape{teams_for(product.count, segments_per_team, 32), slice_lanes,
                         sizeof(double) * (threads_per_team + 1)};
   constexpr const char* label = "yoke::linalg::multiply_sliced";
-  if (teams_per_multiprocessor(layout_.rows, layout_.entries) == 3)
-    return sum_over_teams<3>(gpu_.queue(), label, shape, sums, product);
-  sum_over_teams<2>(gpu_.queue(), label, shape, sums, product);
+  if (teams_per_multiprocessor(layout_.rows, layout_.entries) == 3) {
+    sum_over_teams<3>(gpu_.queue(), label, shape, sums, product);
+  } else {
+    sum_over_teams<2>(gpu_.queue(), label, shape, sums, product);
+  }
+  if (part == layout_.last_part()) long_rows_.multiply(x, update, sums);
 }
 
 std::unique_ptr<CpuMatrix> make_cpu_sliced(const OrderedMatrix& a) { return std::make_unique<CpuSliced>(a); }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "linalg/side_matrix.hpp"
+#include "linalg/sliced/dictionary.hpp"
+#include "linalg/sliced/long_rows.hpp"
 #include "linalg/sliced/plan.hpp"
 
 namespace yoke {
@@ -22,20 +25,29 @@ class GpuSliced final : public SideMatrix {
 
   void multiply(Part part, const double* x, const RowUpdate& update, PartialSums* sums) override;
   void store_values(const SideRows& rows, const Executor& builder) override;
-  std::int64_t bytes() const override { return bytes_of(resident_, streamed_, segments_); }
-  std::int64_t streamed_bytes() const override { return bytes_of(streamed_); }
+  std::int64_t bytes() const override { return plan().gpu_bytes() + plan().streamed_bytes(); }
+  std::int64_t streamed_bytes() const override { return plan().streamed_bytes(); }
 
-  /// For kernels that walk the records themselves. The segments lie in GPU memory, tile after tile.
+  /// For kernels that walk the records themselves. The segments lie in GPU memory, tile after tile. New values may
+  /// change the plan and what the segments hold, but none of these addresses.
   const WarpSegment* segments() const { return segments_.data(); }
-  const SlicePlan& plan() const { return plan_; }
+  const double* dictionary() const { return dictionary_ ? dictionary_->values() : nullptr; }
+  const LongRowsView& long_rows() const { return long_rows_.view(); }
+  const SlicePlan& plan() const { return coded_plan_ ? *coded_plan_ : full_plan_; }
 
  private:
+  void allocate_records();
+  void write_records(const SliceBuilder& records, const Executor& builder, bool with_pattern);
+
   Executor gpu_;
   const SideLayout& layout_;
-  SlicePlan plan_;
+  SlicePlan full_plan_;
+  std::optional<SlicePlan> coded_plan_;  ///< for as long as all values so far have had a dictionary
   View<std::byte> resident_;
   View<std::byte> streamed_;  ///< in pinned host memory; kernels read it in place, over the link
   View<WarpSegment> segments_;
+  std::optional<Dictionary> dictionary_;
+  LongRows long_rows_;
   bool has_pattern_ = false;
 };
 

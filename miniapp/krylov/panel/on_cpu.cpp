@@ -1,10 +1,8 @@
-#include "krylov/panel_cg.hpp"
-
-#include <algorithm>
 #include <utility>
 
 #include "backend/instruction_set.hpp"
 #include "krylov/cg.hpp"
+#include "krylov/panel/panel_cg.hpp"
 
 namespace yoke {
 namespace {
@@ -21,6 +19,11 @@ inline PanelRow spread(const double value) {
   return row;
 }
 
+struct Residuals {
+  PanelRow dot;
+  PanelRow norm;
+};
+
 /// The lanes' recurrences as one. A lane that has stopped, or has no column, takes steps of zero.
 struct PanelScalars {
   std::vector<PanelCg::Lane>& lanes;
@@ -35,7 +38,7 @@ struct PanelScalars {
     }
   }
 
-  void choose_direction(const PanelCg::Residuals& sums, Step* /*log*/) {
+  void choose_direction(const Residuals& sums, Step* /*log*/) {
     for (std::size_t k = 0; k < lanes.size(); ++k) {
       Recurrence& cg = lanes[k].cg;
       const bool was_running = cg.running;
@@ -46,10 +49,38 @@ struct PanelScalars {
   }
 };
 
-}  // namespace
+class CpuPanelCg final : public PanelCg {
+ public:
+  CpuPanelCg(const SideLayout& layout, std::unique_ptr<PanelProduct> a, const BlockDiagonal& inverse);
 
-PanelCg::PanelCg(const SideLayout& layout, std::unique_ptr<PanelProduct> a, const BlockDiagonal& inverse)
-    : layout_(layout),
+  void copy_out(int lane, const Vectors& to) const override;
+
+  // What conjugate_gradients() asks of a context.
+  PanelRow multiply();
+  Residuals update_residual(const PanelRow& alpha);
+  void update_direction(const PanelRow& alpha, const PanelRow& beta);
+  static Step* log() { return nullptr; }
+
+ private:
+  void copy_in(int lane, const Vectors& from) override;
+  void run(int iterations) override;
+
+  /// Calls `finish(i, z_i)` for the rows of a tile, after `prepare(i)` for those of their block.
+  template <class Prepare, class Finish>
+  void precondition(int tile, const Prepare& prepare, const Finish& finish) const;
+
+  const SideLayout& layout_;
+  std::unique_ptr<PanelProduct> a_;
+  BlockDiagonal inverse_;
+  Buffer<PanelRow> x_;
+  Buffer<PanelRow> r_;
+  Buffer<PanelRow> p_;
+  std::vector<Residuals> of_tile_;
+};
+
+CpuPanelCg::CpuPanelCg(const SideLayout& layout, std::unique_ptr<PanelProduct> a, const BlockDiagonal& inverse)
+    : PanelCg(/*iterations_per_look=*/1),
+      layout_(layout),
       a_(std::move(a)),
       inverse_(inverse),
       x_(layout.rows),
@@ -62,9 +93,7 @@ PanelCg::PanelCg(const SideLayout& layout, std::unique_ptr<PanelProduct> a, cons
   });
 }
 
-int PanelCg::add(const Recurrence& cg, const Vectors& from) {
-  const auto lane = static_cast<int>(lanes_.size());
-  lanes_.push_back({cg, {}});
+void CpuPanelCg::copy_in(const int lane, const Vectors& from) {
   for_each_tile("yoke::krylov::fill_panel", layout_, [&](const int tile) {
     const Range rows = layout_.rows_of_tile(tile);
     for (Index i = rows.begin; i < rows.end; ++i) {
@@ -72,10 +101,9 @@ int PanelCg::add(const Recurrence& cg, const Vectors& from) {
       p_[i].at[lane] = from.p[i];
     }
   });
-  return lane;
 }
 
-void PanelCg::copy_out(const int lane, const Vectors& to) const {
+void CpuPanelCg::copy_out(const int lane, const Vectors& to) const {
   for_each_tile("yoke::krylov::empty_panel", layout_, [&](const int tile) {
     const Range rows = layout_.rows_of_tile(tile);
     for (Index i = rows.begin; i < rows.end; ++i) {
@@ -86,16 +114,12 @@ void PanelCg::copy_out(const int lane, const Vectors& to) const {
   });
 }
 
-void PanelCg::run(const std::function<bool()>& goes_on) {
+void CpuPanelCg::run(const int iterations) {
   PanelScalars scalars{lanes_};
-  const auto runs = [](const Lane& lane) { return lane.cg.running; };
-  while (std::count_if(lanes_.begin(), lanes_.end(), runs) >= least_columns) {
-    conjugate_gradients(*this, scalars, 1);
-    if (!goes_on()) return;
-  }
+  conjugate_gradients(*this, scalars, iterations);
 }
 
-PanelRow PanelCg::multiply() {
+PanelRow CpuPanelCg::multiply() {
   for_each_tile("yoke::krylov::multiply_panel", layout_,
                 [&](const int tile) { of_tile_[tile].dot = a_->multiply_tile(tile, p_.data()); });
   PanelRow total{};
@@ -104,7 +128,7 @@ PanelRow PanelCg::multiply() {
 }
 
 template <class Prepare, class Finish>
-void PanelCg::precondition(const int tile, const Prepare& prepare, const Finish& finish) const {
+void CpuPanelCg::precondition(const int tile, const Prepare& prepare, const Finish& finish) const {
   const PanelRow* const r = r_.data();
   const BlockDiagonal inverse = inverse_;
   if (!inverse.has_blocks()) {
@@ -128,7 +152,7 @@ void PanelCg::precondition(const int tile, const Prepare& prepare, const Finish&
   }
 }
 
-PanelCg::Residuals PanelCg::update_residual(const PanelRow& alpha) {
+Residuals CpuPanelCg::update_residual(const PanelRow& alpha) {
   for_each_tile("yoke::krylov::update_panel_residual", layout_, [&](const int tile) {
     const PanelRow* const q = a_->complete_tile(tile);
     with_widest_vectors([&, r = r_.data(), first = layout_.tile_start[tile]](auto /*width*/) {
@@ -153,7 +177,7 @@ PanelCg::Residuals PanelCg::update_residual(const PanelRow& alpha) {
 }
 
 // Forming z again costs less than a panel of it would in memory traffic.
-void PanelCg::update_direction(const PanelRow& alpha, const PanelRow& beta) {
+void CpuPanelCg::update_direction(const PanelRow& alpha, const PanelRow& beta) {
   for_each_tile("yoke::krylov::update_panel_direction", layout_, [&](const int tile) {
     with_widest_vectors([&, x = x_.data(), p = p_.data(), alpha = alpha, beta = beta](auto /*width*/) {
       precondition(
@@ -164,6 +188,13 @@ void PanelCg::update_direction(const PanelRow& alpha, const PanelRow& beta) {
           });
     });
   });
+}
+
+}  // namespace
+
+std::unique_ptr<PanelCg> make_cpu_panel_cg(const SideLayout& layout, std::unique_ptr<PanelProduct> a,
+                                           const BlockDiagonal& inverse) {
+  return std::make_unique<CpuPanelCg>(layout, std::move(a), inverse);
 }
 
 }  // namespace yoke
