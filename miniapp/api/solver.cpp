@@ -158,11 +158,12 @@ class Solver::Implementation {
     Format cpu_format = plan_.storage.format.cpu;
     if (cpu_format == Format::triangle)
       plan_.options.format = cpu_format = fits_one_triangle ? Format::triangle : Format::sliced;
+    const std::int64_t bytes_before = gpu_matrix_bytes();  // They change with the way that the values are stored.
     a_->update_values(ordered(), system_.off_diagonal(off_diagonal), cpu_format);
     if (diagonal_) diagonal_->update_values(ordered());
     prepare(&Preconditioner::update_values, off_diagonal);
     staged_.release(plan_);
-    if (!phases_->is_fused()) loop_->forget_kernels();
+    if (!phases_->is_fused() || gpu_matrix_bytes() != bytes_before) loop_->forget_kernels();
     finish_setup(off_diagonal);
   }
 
@@ -176,16 +177,17 @@ class Solver::Implementation {
     const int threads = *options.threads;
     const Executor in_spare_room = sides_.on(Processor::gpu).with_pool(MemoryPool::streaming_beyond(spare));
     if (streams_multigrid(options, is_alone))
-      return std::make_unique<amg::Multigrid>(sides_, modes, Executor::cpu(threads).with_pool(staged_.pool()),
-                                              in_spare_room);
+      return std::make_unique<amg::Multigrid>(sides_, modes, plan_.format_bytes(),
+                                              Executor::cpu(threads).with_pool(staged_.pool()), in_spare_room);
     if (staged_.pool()) {
       const Executor& side = sides_.on(sides_.has(Processor::gpu) ? Processor::gpu : Processor::cpu);
-      return std::make_unique<amg::Multigrid>(sides_, modes, side.with_pool(staged_.pool()));
+      return std::make_unique<amg::Multigrid>(sides_, modes, plan_.format_bytes(), side.with_pool(staged_.pool()));
     }
     std::optional<amg::GpuLevels> on_gpu;
     if (is_alone && sides_.has(Processor::gpu))
       on_gpu = {in_spare_room, [=](const auto& levels) { return place_coarse_levels(levels, spare, threads); }};
-    return std::make_unique<amg::SpreadMultigrid>(sides_, *sharing_, modes, host_pool_for_multigrid(), on_gpu);
+    return std::make_unique<amg::SpreadMultigrid>(sides_, *sharing_, modes,
+                                                  Executor::cpu(threads).with_pool(host_pool_for_multigrid()), on_gpu);
   }
 
   OrderedMatrix ordered() const {
@@ -210,6 +212,8 @@ class Solver::Implementation {
     is_whole_ = true;
     setup_seconds_ = off_diagonal.seconds + setup_clock_.seconds();
   }
+
+  std::int64_t gpu_matrix_bytes() const { return sides_.has(Processor::gpu) ? a_->on(Processor::gpu)->bytes() : 0; }
 
   std::int64_t spare_gpu_bytes() const {
     Options rest = plan_.options;

@@ -14,7 +14,8 @@ set_property(SOURCE node.cpp PROPERTY COMPILE_DEFINITIONS
   YOKE_COMPILER="${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
 
 yoke_add_kokkos_library(backend
-  caller.cpp cpu_kernels.cpp crowding.cpp executor.cpp memory_pool.cpp parallel.cpp runtime.cpp worker_thread.cpp)
+  caller.cpp cpu_kernels.cpp crowding.cpp executor.cpp memory_pool.cpp parallel.cpp runtime.cpp streamed.cpp
+  worker_thread.cpp)
 target_link_libraries(yoke_backend PUBLIC yoke::core PRIVATE Threads::Threads)
 if(YOKE_GPU MATCHES "cuda|hip")
   target_sources(yoke_backend PRIVATE gpu/cuda_device.cpp gpu/cuda_queue.cpp)

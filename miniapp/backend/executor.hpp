@@ -84,7 +84,9 @@ class Executor {
   template <class Container, class T = std::remove_const_t<typename Container::value_type>>
   View<T> mirror(const char* label, const Container& host) const {
     View<T> copy = allocate<T>(label, host.size());
-    copy_from_host(copy.data(), host.data(), bytes_of(copy));
+    const bool is_streamed = pool_ && pool_->streams(copy.data());
+    if (is_streamed) wait();  // The pool may have given it out before.
+    (is_streamed ? cpu() : *this).copy_from_host(copy.data(), host.data(), bytes_of(copy));
     return copy;
   }
 

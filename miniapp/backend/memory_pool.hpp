@@ -6,7 +6,7 @@
 #include <typeinfo>
 #include <vector>
 
-#include "backend/memory.hpp"
+#include "backend/streamed.hpp"
 #include "core/choices.hpp"
 
 namespace yoke {
@@ -27,21 +27,23 @@ class MemoryPool {
   template <class T>
   View<T> allocate(const char* label, const std::size_t size) {
     if (size == 0) return {};
-    Block* block = find(typeid(View<T>), sizeof(T) * size);
+    Block* block = find(typeid(Streamed<T>), sizeof(T) * size);
     if (block == nullptr) {
       const bool is_streamed = may_stream_ && !has_room(static_cast<std::int64_t>(sizeof(T) * size));
       const std::size_t whole = is_streamed ? size : make_room(sizeof(T) * size) / sizeof(T);
-      const View<T> view = is_streamed               ? allocate_for_gpu<T*, PinnedMemory>(label, whole)
-                           : side_ == Processor::gpu ? allocate_for_gpu<T*>(label, whole)
-                                                     : yoke::allocate<T*, Kokkos::HostSpace>(label, whole);
-      const auto users = [](const std::any& any) { return std::any_cast<const View<T>&>(any).use_count(); };
+      const Streamed<T> array =
+          is_streamed ? Streamed<T>::allocate(label, whole)
+                      : Streamed<T>{side_ == Processor::gpu ? allocate_for_gpu<T*>(label, whole)
+                                                            : yoke::allocate<T*, Kokkos::HostSpace>(label, whole),
+                                    nullptr};
+      const auto users = [](const std::any& any) { return std::any_cast<const Streamed<T>&>(any).view.use_count(); };
       block = &blocks_.emplace_back(
-          Block{view, users, sizeof(T) * whole, whole > size, 0, is_streamed ? view.data() : nullptr});
+          Block{array, users, sizeof(T) * whole, whole > size, 0, is_streamed ? array.view.data() : nullptr});
     }
     constexpr std::size_t aligned = 128;
     const std::size_t first = block->used / sizeof(T);
     block->used += sizeof(T) * ((size + aligned - 1) / aligned * aligned);
-    return {std::any_cast<const View<T>&>(block->view), std::pair(first, first + size)};
+    return {std::any_cast<const Streamed<T>&>(block->view).view, std::pair(first, first + size)};
   }
 
   /// Frees what nobody else holds.
@@ -54,7 +56,7 @@ class MemoryPool {
 
  private:
   struct Block {
-    std::any view;
+    std::any view;  ///< a Streamed, also if it has no pin
     int (*users)(const std::any&);
     std::size_t bytes;
     bool is_shared;

@@ -101,8 +101,9 @@ struct OnShare {
   KOKKOS_INLINE_FUNCTION Sums operator()(const Team& team) const { return body(share_of(team, count)); }
 };
 
-/// A thread takes a full batch of loads before another team is worth its part in the sum.
-inline TeamShape shape_for_vectors(const Index count) { return {teams_for(count, 4 * threads_per_team, 4)}; }
+/// A thread takes a full batch of loads before another team is worth its part in the sum. Two teams keep a
+/// multiprocessor's share of memory busy, and more only take longer to start.
+inline TeamShape shape_for_vectors(const Index count) { return {teams_for(count, 4 * threads_per_team, 2)}; }
 
 /// A pass over vectors: calls `body(share)` for shares that cover `count` items, and leaves the Sums that it returns in
 /// `sums` unless that is null. It does not wait for the GPU.

@@ -66,18 +66,32 @@ KOKKOS_INLINE_FUNCTION void lane_barrier(const Team& team) {
 #endif
 }
 
-/// The sum over a team's threads, for all of them.
-KOKKOS_INLINE_FUNCTION double sum_over(const Team& team, const double own) {
-  double total = 0.0;
-  Kokkos::parallel_reduce(
-      Kokkos::TeamThreadRange(team, team.team_size()), [&](int /*thread*/, double& sum) { sum += own; }, total);
-  return total;
+/// The scratch space that a team needs for each call of sum_for_first_thread().
+inline int scratch_for_sum(const int lanes = 1) {
+  return static_cast<int>(sizeof(Sums)) * (threads_per_team / lanes + 1);
 }
 
-KOKKOS_INLINE_FUNCTION Sums sum_over(const Team& team, const Sums& own) {
-  const double dot = sum_over(team, own.dot);
-  team.team_barrier();  // Kokkos 3 lets a second sum overwrite the first while slower warps still read it.
-  return {dot, sum_over(team, own.norm)};
+/// The sum over a team's threads, in a fixed order. Kokkos's own reduction takes several times as long, which counts in
+/// a kernel of a few microseconds.
+KOKKOS_INLINE_FUNCTION Sums sum_for_first_thread(const Team& team, const Sums& own) {
+  constexpr int fan = 16;
+  static_assert(fan * fan == threads_per_team);
+  const int threads = team.team_size();
+  const int thread = team.team_rank();
+  auto* const part = static_cast<Sums*>(team.team_shmem().get_shmem(sizeof(Sums) * threads));
+  Sums sum = own;
+  YOKE_UNROLL
+  for (int stride = fan; stride > 0; stride /= fan) {
+    if (stride >= threads) continue;
+    if (thread < stride * fan) Kokkos::single(Kokkos::PerThread(team), [&] { part[thread] = sum; });
+    team.team_barrier();
+    if (thread >= stride) continue;
+    YOKE_UNROLL
+    for (int k = 1; k < fan; ++k) {
+      if (thread + k * stride < threads) sum += part[thread + k * stride];
+    }
+  }
+  return sum;
 }
 
 /// Runs `body(team)`, which gives each thread's dot product or Sums, and leaves each team's total in `parts` unless
@@ -90,14 +104,15 @@ struct SumOverTeams {
   KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const auto own = body(team);
     if (parts == nullptr) return;
-    const Sums total{sum_over(team, own)};
+    const Sums total = sum_for_first_thread(team, Sums{own});
     Kokkos::single(Kokkos::PerTeam(team), [&] { parts[team.league_rank()] = total; });
   }
 };
 
 /// Queues SumOverTeams, with its parts in `sums` unless that is null.
 template <int Resident, class Body>
-void sum_over_teams(GpuQueue& queue, const char* label, const TeamShape shape, PartialSums* sums, const Body& body) {
+void sum_over_teams(GpuQueue& queue, const char* label, TeamShape shape, PartialSums* sums, const Body& body) {
+  if (sums != nullptr) shape.scratch_bytes += scratch_for_sum(shape.lanes);
   launch_teams<Resident>(queue, label, shape,
                          SumOverTeams<Body>{body, sums != nullptr ? sums->append(shape.teams) : nullptr});
 }

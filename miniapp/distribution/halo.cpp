@@ -18,19 +18,27 @@ std::vector<Halo::Sent> sent_from(const Layout& layout, const Processor side, co
   return sent;
 }
 
-void pack(const Executor& on, const View<Halo::Sent>& list, const double* x, double* outgoing) {
-  const Halo::Sent* sent = list.data();
-  for_each_share(
-      on, "yoke::distribution::pack_halo", static_cast<Index>(list.size()), nullptr, KOKKOS_LAMBDA(const Share share) {
-        for (Index k = share.first; k < share.end; k += share.stride) {
+/// Not a lambda: nvcc cannot launch one whose captures differ in order between the host's pass and the GPU's.
+struct Pack {
+  const Halo::Sent* sent;
+  const double* x;
+  double* outgoing;
+
+  KOKKOS_INLINE_FUNCTION Sums operator()(const Share share) const {
+    for (Index k = share.first; k < share.end; k += share.stride) {
 #if !YOKE_ON_GPU
-          constexpr Index ahead = 48;
-          __builtin_prefetch(x + sent[min_of(k + ahead, share.end - 1)].row);
+      constexpr Index ahead = 48;
+      __builtin_prefetch(x + sent[min_of(k + ahead, share.end - 1)].row);
 #endif
-          outgoing[sent[k].slot] = x[sent[k].row];
-        }
-        return Sums{};
-      });
+      outgoing[sent[k].slot] = x[sent[k].row];
+    }
+    return {};
+  }
+};
+
+void pack(const Executor& on, const View<Halo::Sent>& list, const double* x, double* outgoing) {
+  for_each_share(on, "yoke::distribution::pack_halo", static_cast<Index>(list.size()), nullptr,
+                 Pack{list.data(), x, outgoing});
 }
 
 }  // namespace
@@ -77,12 +85,17 @@ void Halo::begin(const PerSide<double*>& x) {
     kernels.record(*packed_);
   }
   if (!between_sides_) return;
+  if (!sharing_.moves_ghosts()) return kernels.record(between_sides_->arrived.cpu);
+  kernels.record(between_sides_->written);
+  // Queueing the copies takes the host so long that the GPU would run dry, so they follow its product if they can.
+  if (!sharing_.has_copy_engine()) queue_copies();
+}
+
+void Halo::queue_copies() {
   auto& [written, arrived, timers, copies] = *between_sides_;
-  if (!sharing_.moves_ghosts()) return kernels.record(arrived.cpu);
-  kernels.record(written);
   for (const Processor side : both_sides) {
     if (side == Processor::cpu) copies.wait_for(written);
-    timers[side].time(copies, [&] { sharing_.bring_ghosts_to(side, x, between_sides_->copies); });
+    timers[side].time(copies, [&] { sharing_.bring_ghosts_to(side, x_, between_sides_->copies); });
     copies.record(arrived[side]);
   }
 }
@@ -91,7 +104,9 @@ void Halo::end(const Processor side) {
   if (!between_sides_) return;
   const Event& arrived = between_sides_->arrived[side];
   if (side == Processor::cpu) return add_time(sides_.seconds().wait, [&] { arrived.wait(); });
-  if (sharing_.moves_ghosts()) sides_.on(side).queue().wait_for(arrived);
+  if (!sharing_.moves_ghosts()) return;
+  if (sharing_.has_copy_engine()) queue_copies();
+  sides_.on(side).queue().wait_for(arrived);
 }
 
 void Halo::send() {

@@ -29,6 +29,7 @@ class Halo {
   void begin(const PerSide<double*>& x);
 
   /// Work that `side` starts after this sees the other side's entries. Only the CPU has to wait for them here.
+  /// The GPU comes first.
   void end(Processor side);
 
   /// Posts the messages to other ranks. It waits for the GPU to pack its entries, so queue the GPU's product first.
@@ -52,6 +53,8 @@ class Halo {
     PerSide<QueueTimer> timers;
     GpuQueue copies;
   };
+
+  void queue_copies();
 
   Sides& sides_;
   const Sharing& sharing_;

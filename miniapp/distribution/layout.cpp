@@ -35,8 +35,7 @@ Range cut_tiles(const Executor& on, const GroupsView& groups, const GroupRun& ru
                 SideLayout& side) {
   const int first_tile = side.tiles();
   if (run.rows.empty()) return {first_tile, first_tile};
-  // A row costs about as much as two entries: its loop, and its entries of p and q.
-  const Offset per_row = 2;
+  const Offset per_row = tiling.entries_per_row;
   const Offset per_entry = tiling.balance == Balance::work ? 1 : 0;
   const View<Offset> long_before = count_long_entries(on, groups, run.groups, tiling.longest_row);
   if (long_before.size() > 0) side.longest_in_tile = tiling.longest_row;

@@ -29,6 +29,8 @@ struct Tiling {
   /// Brings rows of like length together within a tile, where a sliced format would otherwise store much padding.
   bool sort_by_length = false;
   Index longest_row = INT32_MAX;  ///< see SideLayout::longest_in_tile
+  /// What a row itself costs: its loop, and its entries of p and q.
+  Offset entries_per_row = 2;
 };
 
 Layout lay_out(const RowSplit& split, const Tiling& gpu, const Tiling& cpu);

@@ -66,6 +66,8 @@ class ExplicitCopy final : public InSpaces<DeviceMemory, Kokkos::HostSpace, Pinn
     const std::size_t bytes = sizeof(double) * entries.size();
     side == Processor::gpu ? copies.copy_to_gpu(device, host, bytes) : copies.copy_to_host(host, device, bytes);
   }
+
+  bool has_copy_engine() const override { return true; }
 };
 
 /// GPU kernels read and write the CPU's part where it lies. Under Exchange::whole that is the only copy. Under

@@ -37,6 +37,8 @@ class Sharing {
   virtual PerSide<SideVector> allocate(const char* label, Ghosts ghosts, int columns) const = 0;
 
   virtual bool moves_ghosts() const = 0;
+  /// Whether a copy engine moves them, which a running kernel does not hold up.
+  virtual bool has_copy_engine() const { return false; }
 
   /// Queues whatever makes `side`'s ghosts of `x` current.
   virtual void bring_ghosts_to(Processor side, const PerSide<double*>& x, GpuQueue& copies) const = 0;

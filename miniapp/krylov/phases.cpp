@@ -40,20 +40,28 @@ struct Steps {
   double beta;
 };
 
+TeamShape shape_for(const Index items, const Scalar& scalar) {
+  TeamShape shape = shape_for_vectors(items);
+  if (scalar.before != nullptr) shape.scratch_bytes = scratch_for_sum() + static_cast<int>(2 * sizeof(Steps));
+  return shape;
+}
+
 /// Every team adds the same parts in the same order.
 KOKKOS_INLINE_FUNCTION Steps choose(const Team& team, const Scalar& scalar) {
   Recurrence cg = *scalar.before;
-  Sums own;
-  for (int part = team.team_rank(); part < scalar.sums.count; part += team.team_size()) own += scalar.sums.parts[part];
-  const bool is_first = team.league_rank() == 0 && team.team_rank() == 0;
-  if (scalar.log == nullptr) {
-    cg.choose_step(sum_over(team, own.dot));
-  } else {
-    cg.choose_direction(sum_over(team, own), is_first ? scalar.log : nullptr);
+  const Sums own = for_share(
+      {team.team_rank(), scalar.sums.count, team.team_size()}, [&](const Index k) { return scalar.sums.parts[k]; },
+      [](Index /*k*/, const Sums& part) { return part; });
+  const Sums total = sum_for_first_thread(team, own);
+  auto* const steps = static_cast<Steps*>(team.team_shmem().get_shmem(sizeof(Steps)));
+  if (team.team_rank() == 0) {
+    const bool is_first = team.league_rank() == 0;
+    scalar.log == nullptr ? cg.choose_step(total.dot) : cg.choose_direction(total, is_first ? scalar.log : nullptr);
+    *steps = {cg.alpha, cg.beta};
+    if (is_first) *scalar.after = cg;
   }
-  if (is_first) *scalar.after = cg;
-  team.team_barrier();  // As between any two sums.
-  return {cg.alpha, cg.beta};
+  team.team_barrier();
+  return *steps;
 }
 
 struct UpdateResidual {
@@ -140,7 +148,7 @@ void Phases::update_residual(const Scalar alpha, Reduction& sums, const double t
       library_dot(on, layout.rows, v.r, v.r, *sums.parts(side), &Sums::norm);
     } else if (side == Processor::gpu) {
       const Index items = inverse(side).has_blocks() ? layout.groups() : layout.rows;
-      sum_over_teams<4>(on.queue(), label, shape_for_vectors(items), sums.parts(side),
+      sum_over_teams<4>(on.queue(), label, shape_for(items, alpha), sums.parts(side),
                         UpdateResidual{v, inverse(side), items, alpha, fused_.has_value()});
     } else {
       Sums* parts = sums.parts(side)->append(layout.shares());
@@ -167,7 +175,7 @@ void Phases::update_direction(const Scalar alpha, const Scalar beta) {
       library_axpby(on, layout.rows, alpha.value, v.p, 1.0, v.x);
       library_axpby(on, layout.rows, 1.0, is_preconditioned() ? v.q : v.r, beta.value, v.p);
     } else if (side == Processor::gpu) {
-      launch_teams<4>(on.queue(), label, shape_for_vectors(layout.rows),
+      launch_teams<4>(on.queue(), label, shape_for(layout.rows, beta),
                       UpdateDirection{v, is_preconditioned(), layout.rows, alpha.value, beta});
     } else {
       for_each_task(label, layout.shares(), [&, phases = on_cpu()](const int share) {

@@ -85,7 +85,7 @@ SplitProblem describe_problem(const Planner& planner, const Plan& alone, const s
   problem.gpu_room = static_cast<double>(room);
   problem.halo_entries = 2.0 * planner.halo();
   problem.halo_is_hidden = options.exchange == Exchange::halo;
-  problem.stepped_alone = alone.options.driver != Driver::persistent;
+  problem.stepped_alone = alone.options.driver == Driver::stepped;
   problem.stepped_when_split = planner.steps_a_split();
   problem.may_stream = options.streaming.value_or(true) && alone.storage.gpu_slices.has_value();
   problem.may_split = planner.can_split();
@@ -157,6 +157,11 @@ Plan for_any_fraction(Planner planner) {
 }
 
 }  // namespace
+
+std::int64_t Plan::format_bytes() const {
+  const double on_cpu = cpu_bytes_per_entry(storage.format.cpu) * static_cast<double>(layout.cpu.entries);
+  return static_cast<std::int64_t>(on_cpu) + (layout.gpu.rows > 0 ? storage.gpu_bytes(layout.gpu) : 0);
+}
 
 std::int64_t Plan::host_bytes() const {
   const double vectors = 8.0 * (4.0 * layout.cpu.rows + static_cast<double>(layout.rows()));

@@ -28,6 +28,9 @@ struct Plan {
   std::int64_t spare_gpu_bytes = 0;  ///< what is left of its room for multigrid, if the fraction was given
   std::string choice;
 
+  /// About what both sides' formats will take.
+  std::int64_t format_bytes() const;
+
   /// About what the matrix and the vectors will take of host memory.
   std::int64_t host_bytes() const;
 

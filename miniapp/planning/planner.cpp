@@ -44,7 +44,12 @@ MemoryMode choose_memory(Options options, const bool is_split) {
   return maps ? MemoryMode::mapped : MemoryMode::explicit_copy;
 }
 
-Driver choose_driver(const Options& options, const bool uses_gpu, const bool uses_cpu) {
+/// The persistent kernel gains by keeping vectors on the chip. Once not even one fits, the queued kernels are quicker.
+bool outgrows_the_chip(const Index rows) {
+  return !gpu().emulated && std::int64_t{sizeof(double)} * rows > gpu().shared_bytes_per_block * gpu().multiprocessors;
+}
+
+Driver choose_driver(const Options& options, const bool uses_gpu, const bool uses_cpu, const bool prefers_queued) {
   const bool has_persistent = uses_gpu ? has_persistent_kernel() : built_with_accelerations();
   if (options.driver != Driver::automatic) {
     if (const char* reason = why_driver_cannot_run(*options.driver, options, uses_gpu, uses_cpu)) {
@@ -64,6 +69,7 @@ Driver choose_driver(const Options& options, const bool uses_gpu, const bool use
   const auto can_run = [&](const Driver driver) {
     return why_driver_cannot_run(driver, options, uses_gpu, uses_cpu) == nullptr;
   };
+  if (prefers_queued && can_run(Driver::queued)) return Driver::queued;
   if (uses_gpu && uses_cpu ? flags_can_serve(options) : has_persistent && can_run(Driver::persistent))
     return Driver::persistent;
   return can_run(Driver::queued) ? Driver::queued : Driver::stepped;
@@ -91,8 +97,7 @@ int choose_offset_bits(const Options& options, const RowSplit& split) {
 
 /// A row is long if it has more than one of `parts` equal parts of the entries, and is not one of many like it.
 Tiling sliced_tiling(const int tiles, const Balance balance, const Index rows, const Offset entries, const int parts) {
-  const Offset longest =
-      std::max({Offset{2} * LongRowsView::piece_length, 4 * entries / std::max(rows, 1), entries / parts});
+  const Offset longest = std::max({Offset{1024}, 4 * entries / std::max(rows, 1), entries / parts});
   return {tiles, balance, true, clamped(longest, INT32_MAX)};
 }
 
@@ -100,8 +105,12 @@ int gpu_tiles(const Plan& plan, const RowSplit& split) {
   const Offset entries = split.gpu_entries();
   if (plan.options.driver != Driver::persistent) {
     const bool sliced = plan.storage.format.gpu == Format::sliced;
-    const int teams = sliced ? GpuSliced::teams_per_multiprocessor(split.gpu_rows(), entries) : 2;
-    return clamped(entries / 2048, teams * gpu().multiprocessors);
+    const bool has_short_rows = sliced && GpuSliced::has_short_rows(split.gpu_rows(), entries);
+    const int resident = GpuSliced::resident_teams(has_short_rows) * gpu().multiprocessors;
+    // Short rows read little but p. Once that outgrows L2, the teams take small tiles in turn, all in one part of it.
+    const bool sweeps = has_short_rows && split.gpu_rows() > 2'000'000;
+    const int turns = sweeps ? clamped(split.gpu_rows() / (1024 * resident), 256) : 1;
+    return clamped(entries / 2048, turns * resident);
   }
   // One block alone waits for no other. A split spends some on talking to the CPU.
   const int blocks =
@@ -117,7 +126,9 @@ Tiling gpu_tiling(const Plan& plan, const RowSplit& split) {
   const int tiles = gpu_tiles(plan, split);
   if (plan.storage.format.gpu != Format::sliced) return {tiles};
   const int warps = tiles * segments_per_tile(plan.options);
-  return sliced_tiling(tiles, Balance::work, split.gpu_rows(), split.gpu_entries(), 2 * warps);
+  Tiling tiling = sliced_tiling(tiles, Balance::work, split.gpu_rows(), split.gpu_entries(), 2 * warps);
+  if (plan.options.driver == Driver::persistent) tiling.entries_per_row = 1;  // Its vectors are on the chip.
+  return tiling;
 }
 
 Tiling cpu_tiling(const Plan& plan, const RowSplit& split) {
@@ -158,7 +169,7 @@ bool Planner::reorder_for_split() {
   return order_.reordered;
 }
 
-Plan Planner::lay_out_rows(const double gpu_fraction) const {
+Plan Planner::lay_out_rows(const double gpu_fraction, const bool may_stream) const {
   Plan plan;
   Options& options = plan.options = options_;
   options.gpu_fraction = gpu_fraction;
@@ -173,7 +184,7 @@ Plan Planner::lay_out_rows(const double gpu_fraction) const {
   if (const auto reason = why_unsupported(options.memory, uses_gpu && uses_cpu, gpu())) {
     throw UnsupportedError(*reason, "choose another memory mode; explicit works everywhere");
   }
-  options.driver = choose_driver(options, uses_gpu, uses_cpu);
+  options.driver = choose_driver(options, uses_gpu, uses_cpu, !may_stream && outgrows_the_chip(split.gpu_rows()));
   options.offset_bits = plan.storage.offset_bits = choose_offset_bits(options, split);
   plan.storage.kernels = *options.kernels;
   plan.storage.format.gpu = plain ? Format::csr : Format::sliced;
@@ -188,7 +199,7 @@ Plan Planner::lay_out_rows(const double gpu_fraction) const {
 }
 
 Plan Planner::plan_for(const double gpu_fraction, const std::optional<std::int64_t> stream_beyond) const {
-  Plan plan = lay_out_rows(gpu_fraction);
+  Plan plan = lay_out_rows(gpu_fraction, stream_beyond.has_value());
   const Layout& layout = plan.layout;
   if (layout.gpu.rows == 0) return plan;
   const PreconditionerKind kind = plan.options.preconditioner;
@@ -204,6 +215,8 @@ Plan Planner::plan_for(const double gpu_fraction, const std::optional<std::int64
   if (plan.storage.format.gpu == Format::sliced) {
     SliceRules rules{SliceStyle::warp, segments_per_tile(plan.options)};
     rules.may_code_values = true;
+    rules.finds_runs =
+        plan.options.driver == Driver::persistent || !GpuSliced::has_short_rows(layout.gpu.rows, layout.gpu.entries);
     if (stream_beyond) rules.most_gpu_bytes = *stream_beyond - beside_matrix - for_cycle;
     slices = plan_slices({a_, layout}, Processor::gpu, rules);
   }

@@ -16,7 +16,7 @@ class Planner {
   /// With `stream_beyond`, the GPU's rows stay in host memory as far as it would need more bytes than that.
   Plan plan_for(double gpu_fraction, std::optional<std::int64_t> stream_beyond = std::nullopt) const;
   /// The first half of plan_for(), which is all that the CPU side needs.
-  Plan lay_out_rows(double gpu_fraction) const;
+  Plan lay_out_rows(double gpu_fraction, bool may_stream = false) const;
 
   /// The largest gpu_fraction, to four places, that gives the GPU at most this share of the entries.
   double fraction_with(double share_of_entries) const;

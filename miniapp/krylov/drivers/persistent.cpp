@@ -32,7 +32,6 @@ class PersistentGpu {
     gpu_.fill(grid_mailbox_.data(), 0, sizeof(GridMailbox));
 
     work_.segments = a.segments();
-    work_.dictionary = a.dictionary();
     work_.long_rows = a.long_rows();
     work_.tile_start = tile_start_.data();
     work_.tile_item_start = item_start_.data();
@@ -51,7 +50,9 @@ class PersistentGpu {
   }
 
   void start(const Recurrence& cg, const int iterations, const std::uint32_t first_sequence) {
-    work_.most_bytes_in_a_tile = a_.plan().most_bytes_in_a_tile;  // New values may have changed it.
+    // New values may have changed both.
+    work_.dictionary = a_.dictionary();
+    work_.most_bytes_in_a_tile = a_.plan().most_bytes_in_a_tile;
     state_.begin(cg);
     launch_persistent(gpu_.queue(), work_, iterations, first_sequence);
     state_.end();

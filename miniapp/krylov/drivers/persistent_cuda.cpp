@@ -51,7 +51,8 @@ extern __shared__ uint4 on_chip[];
 /// A block as the context of conjugate_gradients(). Every thread forms the same scalars from the same sums.
 ///
 /// Jacobi has a kernel of its own, because it gives registers to its diagonal that the product could use otherwise.
-template <bool is_jacobi>
+/// So has a matrix that is plain, without codes or long rows, whose iteration is then some percent quicker.
+template <bool is_jacobi, bool is_plain>
 class Block {
  public:
   /// Brings the block's data on chip.
@@ -85,9 +86,9 @@ class Block {
   __device__ __forceinline__ double multiply() const {
     if (grid_.is_link()) grid_.exchange_halo(work_.vectors.p, sequence());
     double dot = multiply_tiles();
-    if (work_.long_rows.rows > 0 && tile_count_ > 0) dot += multiply_pieces();
+    if (has_long_rows() && tile_count_ > 0) dot += multiply_pieces();
     dot = grid_.sum<Round::curvature, false>({dot, 0.0}, sequence()).dot;
-    if (work_.long_rows.rows > 0) complete_long_rows();
+    if (has_long_rows()) complete_long_rows();
     return dot;
   }
 
@@ -114,6 +115,7 @@ class Block {
   __device__ Step* log() const { return blockIdx.x == 0 && threadIdx.x == threads - 1 ? work_.state->log : nullptr; }
 
  private:
+  static constexpr Coding coding = is_plain ? Coding::none : Coding::either;
   static constexpr int held_batch = 2;
   static constexpr int most_held_rows = is_jacobi ? 14 : 0;
 
@@ -149,6 +151,7 @@ class Block {
     return sums;
   }
 
+  __device__ bool has_long_rows() const { return !is_plain && work_.long_rows.rows > 0; }
   __device__ bool is_preconditioned() const { return work_.inverse.kind != PreconditionerKind::none; }
   __device__ std::uint32_t sequence() const { return first_sequence_ + done_; }
   __device__ int tile_number(const int k) const { return static_cast<int>(blockIdx.x) + k * work_.grid.blocks; }
@@ -200,12 +203,12 @@ class Block {
       if (k == 0 && chip_at_ >= 0) {
         const WarpSegment copy{chip(chip_at_), chip(chip_at_) + (segment.end - segment.begin)};
         PlainReader reader;
-        dot += multiply_segment(copy, work_.p(), q, reader);
+        dot += multiply_segment<coding>(copy, work_.p(), q, reader);
         continue;
       }
       const bool fetches = threadIdx.x % 32 == 0 && warp() < work_.resident_segments_per_tile;
       StreamReader reader{caches_.l2_policy, lookahead, segment.begin + lookahead, fetches ? segment.end : nullptr};
-      dot += multiply_segment(segment, work_.p(), q, reader);
+      dot += multiply_segment<coding>(segment, work_.p(), q, reader);
       // The next iteration's first records load during the other phases, when memory would stand idle.
       reader.fetched = segment.begin;
       reader.approach(segment.begin);
@@ -237,11 +240,20 @@ class Block {
     const int lane = static_cast<int>(threadIdx.x % 32);
 #pragma unroll 1
     for (int tile = 0; tile < tile_count_; ++tile) {
+      const Range rows = tiles_[tile].long_rows;
+      double* const q = tiles_[tile].vectors.q;
 #pragma unroll 1
-      for (Index k = tiles_[tile].long_rows.begin + warp(); k < tiles_[tile].long_rows.end; k += warps) {
+      for (Index first = rows.begin + warp(); first < rows.end; first += threads) {
         __threadfence();  // It empties L1 of the last iteration's sums.
-        const double sum = sum_over_lanes(a.add_up(k, lane, 32), 1);
-        if (lane == 0) tiles_[tile].vectors.q[a.row[k]] = sum;
+        // One block may have hundreds of long rows. A lane adds up a few pieces by itself, and the warp the others.
+        const Index k = first + warps * lane;
+        const bool is_longer = k < rows.end && a.first_piece[k + 1] - a.first_piece[k] > 2 * LongRowsView::batch;
+        if (k < rows.end && !is_longer) q[a.row[k]] = a.add_up(k, 0, 1);
+        for (unsigned rest = __ballot_sync(all_lanes, is_longer); rest != 0; rest &= rest - 1) {
+          const Index longer = first + warps * (__ffs(static_cast<int>(rest)) - 1);
+          const double sum = sum_over_lanes(a.add_up(longer, lane, 32), 1);
+          if (lane == 0) q[a.row[longer]] = sum;
+        }
       }
     }
     __syncthreads();
@@ -259,11 +271,11 @@ class Block {
   int chip_at_ = -1;  ///< where in shared memory this warp's segment of the first tile lies, if it does
 };
 
-template <bool is_jacobi>
+template <bool is_jacobi, bool is_plain>
 __global__ void __launch_bounds__(threads, 1) iterate_in_one_kernel(const __grid_constant__ Arguments arguments) {
   __shared__ alignas(BlockState) std::byte storage[sizeof(BlockState)];
   Recurrence cg = arguments.work.state->cg;
-  Block<is_jacobi> block(arguments, *reinterpret_cast<BlockState*>(storage));
+  Block<is_jacobi, is_plain> block(arguments, *reinterpret_cast<BlockState*>(storage));
   conjugate_gradients(block, cg, arguments.iterations);
   block.store();
   if (blockIdx.x == 0 && threadIdx.x == 0) arguments.work.state->cg = cg;
@@ -278,8 +290,9 @@ CachePlan plan_caches(const PersistentWork& work) {
   // Vectors off the chip move 1.4 times as fast when a warp's rows fill whole cache lines.
   plan.start_mask = plan.vectors < 3 ? ~31 : ~0;
   const Offset left = room - Offset{plan.vectors} * plan.vector_bytes;
-  const bool a_segment_fits = left * warps >= work.most_bytes_in_a_tile;
-  plan.record_bytes = a_segment_fits ? static_cast<int>(std::min(left, work.most_bytes_in_a_tile)) : 0;
+  // What shared memory leaves is L1, which p's scattered reads need more than a small part of A does.
+  const bool holds_records = 8 * left >= work.most_bytes_in_a_tile;
+  plan.record_bytes = holds_records ? static_cast<int>(std::min(left, work.most_bytes_in_a_tile)) : 0;
 
   // Records leave L2 first, which keeps p there. Keeping a share of them as well gained nothing.
   plan.l2_policy = streaming_policy();
@@ -295,8 +308,11 @@ void launch_persistent(GpuQueue& queue, const PersistentWork& work, const int it
                        const std::uint32_t first_sequence) {
   const cuda::Arguments arguments{work, cuda::plan_caches(work), iterations, first_sequence};
   const int shared_bytes = arguments.caches.vectors * arguments.caches.vector_bytes + arguments.caches.record_bytes;
-  const auto kernel = work.inverse.kind == PreconditionerKind::jacobi ? cuda::iterate_in_one_kernel<true>
-                                                                      : cuda::iterate_in_one_kernel<false>;
+  using cuda::iterate_in_one_kernel;
+  const bool is_jacobi = work.inverse.kind == PreconditionerKind::jacobi;
+  const auto kernel = work.dictionary == nullptr && work.long_rows.rows == 0
+                          ? (is_jacobi ? iterate_in_one_kernel<true, true> : iterate_in_one_kernel<false, true>)
+                          : (is_jacobi ? iterate_in_one_kernel<true, false> : iterate_in_one_kernel<false, false>);
   const ProfilingRegion region("yoke::krylov::persistent_kernel");
   cuda::launch_grid(queue, kernel, work.grid, cuda::threads, shared_bytes, arguments);
 }

@@ -175,6 +175,8 @@ struct BandProduct {
   }
 };
 
+bool is_streamed(const Executor& on, const void* array) { return on.pool() != nullptr && on.pool()->streams(array); }
+
 template <class Real>
 void stream_entries(const Executor& on, const BlockMatrix& a, const BlockProduct& product, const Real* value,
                     PartialSums* sums) {
@@ -185,16 +187,17 @@ void stream_entries(const Executor& on, const BlockMatrix& a, const BlockProduct
   const int per_team = gpu_is_emulated ? 1 : std::clamp(static_cast<int>(rows), 1, threads_per_team);
   const int lanes = std::min(gpu_lanes, 1 << std::ilogb(threads_per_team / per_team));
   const TeamShape shape{teams_for(a.nodes, per_team, 3), lanes, sizeof(double) * (Kernel::most_terms + 1)};
-  const MemoryPool* const pool = on.pool();
-  const bool is_resident = pool == nullptr || !(pool->streams(value) || pool->streams(product.a.column));
+  const bool is_resident = !is_streamed(on, value) && !is_streamed(on, product.a.column);
   sum_over_teams<3>(on.queue(), product_label, shape, sums, Kernel{product, value, lanes, per_team, is_resident});
 }
 
 template <int Rows, class Real>
 void multiply_bands(const Executor& on, const BlockMatrix& a, const BlockProduct& product, const Real* value,
                     PartialSums* sums) {
-  // A small matrix leaves most of the GPU idle, and is quickest with the shortest chain of loads.
-  const int lanes = lanes_for(on, a.mean_length() * a.width, a.entries() < 1'000'000 ? 3.0 : 6.0);
+  // A small matrix leaves most of the GPU idle, and is quickest with the shortest chain of loads. The link is quick
+  // only when each load is a long one.
+  const double per_lane = is_streamed(on, value) ? 1.0 : a.entries() < 1'000'000 ? 3.0 : 6.0;
+  const int lanes = lanes_for(on, a.mean_length() * a.width, per_lane);
   const std::uint64_t over_width = ((std::uint64_t{1} << 32U) + a.width - 1) / a.width;
   const TeamShape shape{teams_for(Offset{a.rows()} / Rows * lanes, threads_per_team, 4), lanes};
   sum_over_teams<4>(on.queue(), product_label, shape, sums, BandProduct<Real, Rows>{product, value, lanes, over_width});

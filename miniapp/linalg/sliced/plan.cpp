@@ -108,7 +108,7 @@ Offset largest_tile(const SlicePlan& plan) {
 
 SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceRules& rules) {
   const SideLayout& layout = a.layout[side];
-  const SliceBuilder builder{a.pattern(side).without_long_rows(layout), rules.style};
+  const SliceBuilder builder{a.pattern(side).without_long_rows(layout), rules.style, rules.finds_runs};
   const Buffer<Slice> slices = cut_slices(a.builder(side), builder, stretches_of(layout, rules));
   const auto first_of = [&](const int tile) {
     return first_where(0, static_cast<Index>(slices.size()),

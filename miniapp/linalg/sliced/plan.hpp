@@ -15,6 +15,7 @@ struct SliceRules {
   Offset most_gpu_bytes = std::numeric_limits<Offset>::max();
   /// The most entries of a lane in one slice, where spreading allows. With 0 it follows from the size of the tile.
   Offset most_per_lane = 0;
+  bool finds_runs = true;  ///< of consecutive columns, where the style has them
   bool may_code_values = false;
 };
 

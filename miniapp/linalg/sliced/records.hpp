@@ -22,6 +22,7 @@ inline constexpr double simd_slice_bytes_per_entry = 10.0;
 struct SliceBuilder {
   SideRows side;
   SliceStyle style;
+  bool finds_runs = true;
   ValueCoder coder = {};  ///< for slices that are coded
 
   /// Slice::spread_log2 for the front of `rows`, with at most `most_per_lane` entries to a lane if spreading allows.
@@ -62,7 +63,7 @@ struct SliceBuilder {
     slice.is_stencil = lists.is_stencil;
     slice.has_long_offsets = lists.lowest < INT16_MIN || lists.highest > INT16_MAX;
     Slice best = with_runs_of(1, slice, lists.longest);
-    for (int width = 3; width > 1 && style == SliceStyle::warp; --width) {
+    for (int width = 3; width > 1 && style == SliceStyle::warp && finds_runs; --width) {
       const Slice candidate = with_runs_of(width, slice, lists.longest);
       if ((width == 3 ? lists.has_triples : lists.has_pairs) && candidate.bytes() < best.bytes()) best = candidate;
     }

@@ -156,7 +156,7 @@ double multiply_records(const WarpSegment segment, const double* p, const RowUpd
   for (int row = 0; row < static_cast<int>(slice.rows); ++row) {
     double sum = 0.0;
     for (int lane = row; lane < slice_lanes; lane += slice.row_slots()) {
-      sum += multiply_lane(slice, record, lane, tags_of(record)[lane], p, reader);
+      sum += multiply_lane<Coding::either>(slice, record, lane, tags_of(record)[lane], p, reader);
     }
     dot += update.store(slice.first_row + row, update.load(slice.first_row + row), sum);
   }

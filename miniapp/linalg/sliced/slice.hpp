@@ -47,9 +47,8 @@ struct alignas(16) Slice {
   YOKE_PORTABLE int offsets_per_step() const { return static_cast<int>(lists << spread_log2); }
 
   YOKE_PORTABLE Offset bytes() const { return Offset{sectors} * sector_bytes; }
-  YOKE_PORTABLE Offset value_bytes() const {
-    return Offset{steps} * static_cast<int>(run_width * slice_lanes * (is_coded ? 1 : 8));
-  }
+  YOKE_PORTABLE Offset values() const { return Offset{steps} * static_cast<int>(run_width * slice_lanes); }
+  YOKE_PORTABLE Offset value_bytes() const { return values() * (is_coded ? 1 : 8); }
   YOKE_PORTABLE Offset values_at() const { return bytes() - value_bytes(); }
 
   /// Sets `sectors`, so that the record ends on a multiple of `line` bytes.
@@ -78,50 +77,40 @@ struct PlainReader {
   YOKE_PORTABLE void approach(const void* /*place*/) const {}
 };
 
-/// What a product multiplies with: one vector. See linalg/sliced/gpu_panel.cpp for several.
+/// What a product needs beside the records.
 struct VectorOperand {
-  using Entry = double;
-
   const double* x;
   const double* dictionary = nullptr;  ///< the matrix's values by their codes
 
-  YOKE_PORTABLE double at(const Index column, const int further) const { return (x + column)[further]; }
+  YOKE_PORTABLE double decode(const double value) const { return value; }
+  YOKE_PORTABLE double decode(const int code) const { return dictionary[code]; }
 };
 
 /// One lane's way through a slice. Each batch is straight-line code, so that all its loads start before the first is
 /// used; given conditions, the compiler would take them one at a time.
-template <int RunWidth, class ColumnOffset, class Value, class Operand, class Reader>
+template <int RunWidth, class ColumnOffset, class Value, class Reader>
 struct LaneWalk {
   static constexpr int batch = RunWidth == 1 ? 8 : 4;
-  using Entry = typename Operand::Entry;
 
   Reader& reader;
   const ColumnOffset* offset;
   int offsets_per_step;
   const Value* value;
-  Operand operand;
+  VectorOperand operand;
   Index anchor;
 
-  YOKE_PORTABLE double read_value(const std::ptrdiff_t k) const {
-    const auto stored = reader.read(value + k * slice_lanes);
-    if constexpr (std::is_same_v<Value, double>) {
-      return stored;
-    } else {
-      return operand.dictionary[stored];
-    }
-  }
-
   template <int Steps>
-  YOKE_PORTABLE Entry add_steps(Entry sum) const {
+  YOKE_PORTABLE double add_steps(double sum) const {
     double entry[Steps * RunWidth];
-    Entry factor[Steps * RunWidth];
+    double factor[Steps * RunWidth];
     Index column[Steps];
     YOKE_UNROLL
     for (int k = 0; k < Steps; ++k) column[k] = reader.read(offset + std::ptrdiff_t{k} * offsets_per_step);
     YOKE_UNROLL
-    for (int k = 0; k < Steps * RunWidth; ++k) entry[k] = read_value(k);
+    for (int k = 0; k < Steps * RunWidth; ++k)
+      entry[k] = operand.decode(reader.read(value + std::ptrdiff_t{k} * slice_lanes));
     YOKE_UNROLL
-    for (int k = 0; k < Steps * RunWidth; ++k) factor[k] = operand.at(anchor + column[k / RunWidth], k % RunWidth);
+    for (int k = 0; k < Steps * RunWidth; ++k) factor[k] = (operand.x + (anchor + column[k / RunWidth]))[k % RunWidth];
     YOKE_UNROLL
     for (int k = 0; k < Steps * RunWidth; ++k) sum += entry[k] * factor[k];
     return sum;
@@ -129,7 +118,7 @@ struct LaneWalk {
 
   /// Finds the batch for `steps` in [Least, Most] by bisection.
   template <int Least, int Most>
-  YOKE_PORTABLE Entry add_last(const Index steps, const Entry sum) const {
+  YOKE_PORTABLE double add_last(const Index steps, const double sum) const {
     if constexpr (Least == Most) {
       return add_steps<Least>(sum);
     } else {
@@ -138,8 +127,8 @@ struct LaneWalk {
     }
   }
 
-  YOKE_PORTABLE Entry multiply(Index steps) {
-    Entry sum{};
+  YOKE_PORTABLE double multiply(Index steps) {
+    double sum = 0.0;
     YOKE_NO_UNROLL
     for (; steps >= batch; steps -= batch) {
       reader.approach(value + std::ptrdiff_t{batch} * RunWidth * slice_lanes);
@@ -166,33 +155,36 @@ YOKE_PORTABLE LanePlace place_of_lane(const Slice& slice, const int lane, const 
   return {list, anchor};
 }
 
-template <class ColumnOffset, class Value, class Operand, class Reader>
-YOKE_PORTABLE auto multiply_lane_with(const Slice& slice, const std::byte* record, const int lane, const int tag,
-                                      const Operand& x, Reader& reader) {
+template <class ColumnOffset, class Value, bool HasRuns, class Reader>
+YOKE_PORTABLE double multiply_lane_with(const Slice& slice, const std::byte* record, const int lane, const int tag,
+                                        const VectorOperand& x, Reader& reader) {
   const auto [list, anchor] = place_of_lane(slice, lane, tag);
   const auto* offset = reinterpret_cast<const ColumnOffset*>(record + Slice::offsets_at) + list;
-  const auto* value = reinterpret_cast<const Value*>(record + slice.values_at()) + lane;
+  const auto* value = reinterpret_cast<const Value*>(record + slice.bytes()) - slice.values() + lane;
   const int stride = slice.offsets_per_step();
-  if (slice.run_width == 1)
-    return LaneWalk<1, ColumnOffset, Value, Operand, Reader>{reader, offset, stride, value, x, anchor}.multiply(
-        slice.steps);
+  if (!HasRuns || slice.run_width == 1)
+    return LaneWalk<1, ColumnOffset, Value, Reader>{reader, offset, stride, value, x, anchor}.multiply(slice.steps);
   if (slice.run_width == 2)
-    return LaneWalk<2, ColumnOffset, Value, Operand, Reader>{reader, offset, stride, value, x, anchor}.multiply(
-        slice.steps);
-  return LaneWalk<3, ColumnOffset, Value, Operand, Reader>{reader, offset, stride, value, x, anchor}.multiply(
-      slice.steps);
+    return LaneWalk<2, ColumnOffset, Value, Reader>{reader, offset, stride, value, x, anchor}.multiply(slice.steps);
+  return LaneWalk<3, ColumnOffset, Value, Reader>{reader, offset, stride, value, x, anchor}.multiply(slice.steps);
 }
 
+/// How a kernel expects the values to be stored. It is smaller and quicker if it knows.
+enum class Coding { none, codes, either };
+
 /// One lane's part of its row's product with x. Lanes beyond the slice's rows give 0.
-template <class Operand, class Reader>
-YOKE_PORTABLE auto multiply_lane(const Slice& slice, const std::byte* record, const int lane, const int tag,
-                                 const Operand& x, Reader& reader) {
-  if (slice.is_coded) {
-    return slice.has_long_offsets ? multiply_lane_with<std::int32_t, std::uint8_t>(slice, record, lane, tag, x, reader)
-                                  : multiply_lane_with<std::int16_t, std::uint8_t>(slice, record, lane, tag, x, reader);
+template <Coding Expected, bool HasRuns = true, class Reader>
+YOKE_PORTABLE double multiply_lane(const Slice& slice, const std::byte* record, const int lane, const int tag,
+                                   const VectorOperand& x, Reader& reader) {
+  if constexpr (Expected == Coding::either) {
+    return slice.is_coded ? multiply_lane<Coding::codes>(slice, record, lane, tag, x, reader)
+                          : multiply_lane<Coding::none>(slice, record, lane, tag, x, reader);
+  } else {
+    using Value = std::conditional_t<Expected == Coding::codes, std::uint8_t, double>;
+    return slice.has_long_offsets
+               ? multiply_lane_with<std::int32_t, Value, HasRuns>(slice, record, lane, tag, x, reader)
+               : multiply_lane_with<std::int16_t, Value, HasRuns>(slice, record, lane, tag, x, reader);
   }
-  return slice.has_long_offsets ? multiply_lane_with<std::int32_t, double>(slice, record, lane, tag, x, reader)
-                                : multiply_lane_with<std::int16_t, double>(slice, record, lane, tag, x, reader);
 }
 
 YOKE_PORTABLE const Slice& slice_at(const std::byte* record) { return *reinterpret_cast<const Slice*>(record); }

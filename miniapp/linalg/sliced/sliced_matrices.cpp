@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend/cache_hints.hpp"
 #include "backend/parallel.hpp"
 #include "core/row_part.hpp"
 #include "linalg/sliced/stencil_runs.hpp"
 
 namespace yoke {
 namespace {
-
-static_assert(GpuSliced::segments_per_team * slice_lanes == threads_per_team);
 
 /// Writes `count` records, whose store starts `skipped` bytes before `records`.
 void write_slices(const Executor& on, const SliceBuilder& builder, const PlacedSlice* slices, const std::size_t count,
@@ -33,61 +30,6 @@ void write_slices(const Executor& on, const SliceBuilder& builder, const PlacedS
         builder.write_values(placed.slice, static_cast<int>(k % slice_lanes), records + (placed.at - skipped));
       });
 }
-
-/// A thread takes a segment, and its vector lanes are the lanes of each slice.
-struct SlicedProduct {
-  const WarpSegment* segments;
-  int count;
-  int resident_per_tile;
-  int per_tile;
-  VectorOperand x;
-  RowUpdate update;
-
-  /// Adds to each vector lane's own `dot`.
-  KOKKOS_INLINE_FUNCTION void multiply(const Team& team, const std::byte* record, const Slice& slice, LookAhead& reader,
-                                       double* lane_sums, double& dot) const {
-    const int rows = slice.rows;
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, slice_lanes), [&](const int lane) {
-      const RowUpdate::Operands operands = update.load(slice.first_row + (lane < rows ? lane : 0));
-      const double sum = multiply_lane(slice, record, lane, tags_of(record)[lane], x, reader);
-      if (slice.spread_log2 > 0) lane_sums[lane] = sum;
-      if (slice.spread_log2 == 0 && lane < rows) dot += update.store(slice.first_row + lane, operands, sum);
-    });
-    if (slice.spread_log2 == 0) return;
-    // Kokkos has no sum over some of the lanes, so they meet in scratch memory.
-    lane_barrier(team);
-    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, rows), [&](const int row) {
-      double sum = 0.0;
-      for (int lane = row; lane < slice_lanes; lane += slice.row_slots()) sum += lane_sums[lane];
-      dot += update.store(slice.first_row + row, update.load(slice.first_row + row), sum);
-    });
-    lane_barrier(team);
-  }
-
-  KOKKOS_INLINE_FUNCTION double operator()(const Team& team) const {
-    auto* scratch = static_cast<double*>(team.team_shmem().get_shmem(sizeof(double) * threads_per_team));
-    double dot = 0.0;
-    const Share share = share_of(team, count);
-    for (int number = share.first; number < count; number += share.stride) {
-      const WarpSegment segment = segments[number];
-      if (segment.begin == segment.end) continue;
-      LookAhead reader{segment.begin, nullptr};
-      Kokkos::single(Kokkos::PerThread(team), [&] {
-        if (number % per_tile < resident_per_tile) reader.end = segment.end;
-        reader.approach(segment.begin);
-      });
-      Slice next = slice_at(segment.begin);
-      for (const std::byte* record = segment.begin; record < segment.end;) {
-        const Slice slice = next;
-        const std::byte* after = record + slice.bytes();
-        next = slice_at(after < segment.end ? after : record);
-        multiply(team, record, slice, reader, scratch + std::ptrdiff_t{slice_lanes} * team.team_rank(), dot);
-        record = after;
-      }
-    }
-    return sum_over_lanes(team, slice_lanes, dot);
-  }
-};
 
 /// A tile of long StencilRuns leaves its records untouched, until new values need them.
 class CpuSliced final : public CpuMatrix {
@@ -173,12 +115,13 @@ GpuSliced::GpuSliced(const Executor& gpu, const SideLayout& layout, SlicePlan pl
 }
 
 void GpuSliced::allocate_records() {
-  resident_ = streamed_ = {};
+  resident_ = {};
+  streamed_.clear();
   resident_ = gpu_.allocate<std::byte>("yoke::linalg::records", plan().resident.bytes);
-  streamed_ = allocate_for_gpu<std::byte*, PinnedMemory>("yoke::linalg::streamed_records", plan().streamed.bytes);
+  streamed_ = Streamed<std::byte>::allocate("yoke::linalg::streamed_records", plan().streamed.bytes);
   std::vector<WarpSegment> segments;
   for (const SlicePlan::Extent& extent : plan().segments) {
-    const std::byte* store = extent.streamed ? streamed_.data() : resident_.data();
+    const std::byte* store = extent.streamed ? streamed_.view.data() : resident_.data();
     segments.push_back({store + extent.begin, store + extent.end});
   }
   gpu_.copy_from_host(segments_.data(), segments.data(), bytes_of(segments_));
@@ -194,13 +137,14 @@ void GpuSliced::store_values(const SideRows& all, const Executor& builder) {
     coded_plan_ = coder ? std::optional(full_plan_.coded()) : std::nullopt;
   }
   if (!has_pattern_) allocate_records();
-  write_records({rows, plan().rules.style, coder.value_or(ValueCoder{})}, builder, !has_pattern_);
+  write_records({rows, plan().rules.style, plan().rules.finds_runs, coder.value_or(ValueCoder{})}, builder,
+                !has_pattern_);
   has_pattern_ = true;
 }
 
 void GpuSliced::write_records(const SliceBuilder& records, const Executor& builder, const bool with_pattern) {
-  write_slices(builder, records, plan().streamed.slices.on(builder), plan().streamed.slices.size(), streamed_.data(), 0,
-               with_pattern);
+  write_slices(builder, records, plan().streamed.slices.on(builder), plan().streamed.slices.size(),
+               streamed_.view.data(), 0, with_pattern);
   const PlacedSlice* first = plan().resident.slices.on(builder);
   const PlacedSlice* const end = first + plan().resident.slices.size();
   if (builder.is_gpu()) return write_slices(builder, records, first, end - first, resident_.data(), 0, with_pattern);
@@ -215,26 +159,6 @@ void GpuSliced::write_records(const SliceBuilder& records, const Executor& build
     });
     first = last;
   }
-}
-
-void GpuSliced::multiply(const Part part, const double* x, const RowUpdate& update, PartialSums* sums) {
-  const Range tiles = layout_.tiles_of(part);
-  const int per_tile = plan().rules.segments_per_tile;
-  const SlicedProduct product{segments() + std::ptrdiff_t{tiles.begin} * per_tile,
-                              tiles.size() * per_tile,
-                              plan().resident_segments_per_tile,
-                              per_tile,
-                              {x, dictionary()},
-                              update};
-  const TeamShape shape{teams_for(product.count, segments_per_team, 32), slice_lanes,
-                        sizeof(double) * (threads_per_team + 1)};
-  constexpr const char* label = "yoke::linalg::multiply_sliced";
-  if (teams_per_multiprocessor(layout_.rows, layout_.entries) == 3) {
-    sum_over_teams<3>(gpu_.queue(), label, shape, sums, product);
-  } else {
-    sum_over_teams<2>(gpu_.queue(), label, shape, sums, product);
-  }
-  if (part == layout_.last_part()) long_rows_.multiply(x, update, sums);
 }
 
 std::unique_ptr<CpuMatrix> make_cpu_sliced(const OrderedMatrix& a) { return std::make_unique<CpuSliced>(a); }

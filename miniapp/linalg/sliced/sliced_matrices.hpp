@@ -16,10 +16,10 @@ class GpuSliced final : public SideMatrix {
   /// The segments that one of that kernel's teams works on at once.
   static constexpr int segments_per_team = 256 / slice_lanes;
 
-  /// Short rows leave each warp few loads to wait for, so more warps pay. Longer ones need the registers.
-  static int teams_per_multiprocessor(const Index rows, const Offset entries) {
-    return entries <= Offset{8} * rows ? 3 : 2;
-  }
+  /// Short rows leave each warp few loads to wait for, so more warps pay. Their kernel has the registers for that only
+  /// without runs. Longer rows need all registers.
+  static bool has_short_rows(const Index rows, const Offset entries) { return entries <= Offset{8} * rows; }
+  static constexpr int resident_teams(const bool short_rows) { return short_rows ? 3 : 2; }
 
   GpuSliced(const Executor& gpu, const SideLayout& layout, SlicePlan plan);
 
@@ -29,9 +29,9 @@ class GpuSliced final : public SideMatrix {
   std::int64_t streamed_bytes() const override { return plan().streamed_bytes(); }
 
   /// For kernels that walk the records themselves. The segments lie in GPU memory, tile after tile. New values may
-  /// change the plan and what the segments hold, but none of these addresses.
+  /// change the plan, the dictionary and what the segments hold.
   const WarpSegment* segments() const { return segments_.data(); }
-  const double* dictionary() const { return dictionary_ ? dictionary_->values() : nullptr; }
+  const double* dictionary() const { return coded_plan_ ? dictionary_->values() : nullptr; }  ///< null without codes
   const LongRowsView& long_rows() const { return long_rows_.view(); }
   const SlicePlan& plan() const { return coded_plan_ ? *coded_plan_ : full_plan_; }
 
@@ -44,7 +44,7 @@ class GpuSliced final : public SideMatrix {
   SlicePlan full_plan_;
   std::optional<SlicePlan> coded_plan_;  ///< for as long as all values so far have had a dictionary
   View<std::byte> resident_;
-  View<std::byte> streamed_;  ///< in pinned host memory; kernels read it in place, over the link
+  Streamed<std::byte> streamed_;
   View<WarpSegment> segments_;
   std::optional<Dictionary> dictionary_;
   LongRows long_rows_;

@@ -44,7 +44,8 @@ void Hierarchy::build(BlockMatrix a, double scale, const Modes* first_modes, Rul
     }
     level.prolongation.emplace(on, level.coarsening->prolongation(), order);
     level.restriction.emplace(on, level.coarsening->restriction(), nullptr, order);
-    a = level.coarsening->coarse_matrix(on, a, scale, Rules::workspace(rules.entries));
+    // The set-up's memory peaks in the second product, when two coarse matrices exist in double precision.
+    a = level.coarsening->coarse_matrix(on, a, scale, Rules::workspace(rules.entries / (depth == 1 ? 4 : 1)));
     if (depth == 0) scale_diagonal(on, a, 1.0 + rules.coarse_shift());
     // Above a large coarse level there is no memory to spare for what only updates need.
     if (is_first && 4 * Offset{a.nodes} > smoothing.nodes) level.coarsening->forget_half_product();

@@ -7,9 +7,11 @@
 
 namespace yoke::amg {
 
-Multigrid::Multigrid(Sides& sides, const NearNullSpace& given, Executor builder, std::optional<Executor> gpu)
+Multigrid::Multigrid(Sides& sides, const NearNullSpace& given, const std::int64_t format_bytes, Executor builder,
+                     std::optional<Executor> gpu)
     : sides_(sides),
       given_(given),
+      format_bytes_(format_bytes),
       builder_(std::move(builder)),
       runner_(std::move(gpu).value_or(builder_)),
       levels_(builder_, 0, sides.layout().position_of) {}
@@ -22,7 +24,7 @@ bool Multigrid::setup(const OrderedMatrix& a) {
   compute_values(a, &modes);
   builder_.pool()->trim();
   // Beyond this, the solver would take more than 2.5 times as much as CSR and five vectors.
-  if (builder_.pool()->bytes() > 8 * a.a.entries() + Offset{104} * a.a.rows) {
+  if (builder_.pool()->bytes() + format_bytes_ > 17 * a.a.entries() + Offset{84} * a.a.rows) {
     levels_.forget_half_products();
     builder_.pool()->trim();
   }

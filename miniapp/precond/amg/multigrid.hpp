@@ -14,7 +14,9 @@ namespace yoke::amg {
 class Multigrid final : public Preconditioner {
  public:
   /// `given` must last until setup(). The builder is that side, unless the host builds for `gpu`. Both have pools.
-  Multigrid(Sides& sides, const NearNullSpace& given, Executor builder, std::optional<Executor> gpu = std::nullopt);
+  /// `format_bytes` is what the side's own copy of A will take.
+  Multigrid(Sides& sides, const NearNullSpace& given, std::int64_t format_bytes, Executor builder,
+            std::optional<Executor> gpu = std::nullopt);
 
   /// About what the cycle's vectors take, where the host builds for the GPU.
   static constexpr std::int64_t vector_bytes_per_row = 28;
@@ -35,6 +37,7 @@ class Multigrid final : public Preconditioner {
 
   Sides& sides_;
   NearNullSpace given_;
+  std::int64_t format_bytes_;
   Executor builder_;
   Executor runner_;
   std::optional<NodeMatrix> nodes_;

@@ -35,13 +35,14 @@ __device__ __forceinline__ void work_segment(const Job& job, const Tile& tile, c
     cuda::StreamReader reader{l2_policy, lookahead, rest.begin, lane == 0 ? rest.end : nullptr};
     reader.approach(rest.begin);
     const float per_byte = 1.0F / static_cast<float>(whole.end - whole.begin);
-    cuda::multiply_segment(rest, {job.vectors.p}, job.vectors.q, reader, [&](double& dot, const std::byte* next) {
-      __syncwarp();
-      cursor.sum += cuda::sum_over_warp(dot);
-      cursor.done = next - whole.begin;
-      dot = 0.0;
-      return after_step(per_byte * static_cast<float>(whole.end - next));
-    });
+    cuda::multiply_segment<Coding::none>(rest, {job.vectors.p}, job.vectors.q, reader,
+                                         [&](double& dot, const std::byte* next) {
+                                           __syncwarp();
+                                           cursor.sum += cuda::sum_over_warp(dot);
+                                           cursor.done = next - whole.begin;
+                                           dot = 0.0;
+                                           return after_step(per_byte * static_cast<float>(whole.end - next));
+                                         });
     return;
   }
   const VectorSegment segment(job, tile, warp);

@@ -24,12 +24,11 @@ struct LevelOfRanks {
 
 }  // namespace
 
-SpreadMultigrid::SpreadMultigrid(Sides& sides, const Sharing& sharing, const NearNullSpace& given,
-                                 std::shared_ptr<MemoryPool> memory, std::optional<GpuLevels> gpu)
+SpreadMultigrid::SpreadMultigrid(Sides& sides, const Sharing& sharing, const NearNullSpace& given, Executor host,
+                                 std::optional<GpuLevels> gpu)
     : sides_(sides),
       given_(given),
-      memory_(std::move(memory)),
-      host_(sides.on(Processor::cpu).with_pool(memory_)),
+      host_(std::move(host)),
       gpu_levels_(std::move(gpu)),
       inverse_("yoke::precond::smoother_inverse", sharing),
       landing_("yoke::precond::landing", sharing),
@@ -73,8 +72,8 @@ bool SpreadMultigrid::update_values(const OrderedMatrix& a) {
   }
   if (step) correction_.emplace(host_, std::move(*step), rules_, 1, gpu_levels_);
   step.reset();
-  memory_->trim();
-  bytes_of_ranks_ = ranks.total(memory_->bytes() + bytes(Processor::gpu));
+  host_.pool()->trim();
+  bytes_of_ranks_ = ranks.total(host_.pool()->bytes() + bytes(Processor::gpu));
   return true;
 }
 
@@ -124,7 +123,7 @@ void SpreadMultigrid::apply_patches() {
 // The plan has counted the GPU's vectors.
 std::int64_t SpreadMultigrid::bytes(const Processor side) const {
   if (side == Processor::gpu) return gpu_levels_ ? gpu_levels_->on.pool()->bytes() : 0;
-  return memory_->bytes() + std::int64_t{4 * sizeof(double)} * sides_.layout().cpu.rows;
+  return host_.pool()->bytes() + std::int64_t{4 * sizeof(double)} * sides_.layout().cpu.rows;
 }
 
 std::optional<HierarchyReport> SpreadMultigrid::hierarchy() const {

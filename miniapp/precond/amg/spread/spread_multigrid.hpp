@@ -12,7 +12,7 @@ namespace yoke::amg {
 class SpreadMultigrid final : public Preconditioner {
  public:
   /// `given` has the rows of all ranks, and must last until setup().
-  SpreadMultigrid(Sides& sides, const Sharing& sharing, const NearNullSpace& given, std::shared_ptr<MemoryPool> memory,
+  SpreadMultigrid(Sides& sides, const Sharing& sharing, const NearNullSpace& given, Executor host,
                   std::optional<GpuLevels> gpu);
 
   /// What its vectors take on the GPU.
@@ -38,7 +38,6 @@ class SpreadMultigrid final : public Preconditioner {
 
   Sides& sides_;
   NearNullSpace given_;
-  std::shared_ptr<MemoryPool> memory_;
   Executor host_;
   std::optional<GpuLevels> gpu_levels_;
   Operator* a_ = nullptr;

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/memory.hpp"
+
+namespace yoke {
+
+/// Whether so much is pinned sooner by pin_pages() than by asking Kokkos for pinned memory.
+bool pinning_pages_pays(std::size_t bytes);
+
+/// Lets the GPU reach host memory at the same address, until the result goes.
+std::shared_ptr<void> pin_pages(void* memory, std::size_t bytes);
+
+/// An array in pinned host memory, which the GPU reads in place over the link.
+template <class T>
+struct Streamed {
+  static Streamed allocate(const char* label, const std::size_t size) {
+    if (!pinning_pages_pays(sizeof(T) * size)) return {allocate_for_gpu<T*, PinnedMemory>(label, size), nullptr};
+    const View<T> view = yoke::allocate<T*, Kokkos::HostSpace>(label, size);
+    return {view, pin_pages(view.data(), sizeof(T) * size)};
+  }
+
+  void clear() {
+    pin = nullptr;
+    view = {};
+  }
+
+  View<T> view;
+  std::shared_ptr<void> pin;  ///< It must go first.
+};
+
+}  // namespace yoke
