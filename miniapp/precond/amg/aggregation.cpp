@@ -1,6 +1,7 @@
 #include "precond/amg/aggregation.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "backend/lanes.hpp"
 
@@ -19,7 +20,7 @@ KOKKOS_INLINE_FUNCTION double size_of_block(const BlockView& a, const Index node
   return sum;
 }
 
-constexpr Index no_root = -1;
+constexpr Index no_parent = -1;
 
 /// The strong couplings.
 struct Graph {
@@ -35,13 +36,14 @@ struct Graph {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION Index root_to_join(const Index node, const Index* root) const {
-    Index found = root[node];
+  /// The parent that a node has, or else the neighbour with one that it depends on most.
+  KOKKOS_INLINE_FUNCTION Index parent_for(const Index node, const Index* parent) const {
+    Index found = parent[node];
     int best = 0;
-    for (Offset k = start[node], end = found == no_root ? start[node + 1] : 0; k < end; ++k) {
-      if (strength[k] <= best || root[column[k]] == no_root) continue;
+    for (Offset k = start[node], end = found == no_parent ? start[node + 1] : 0; k < end; ++k) {
+      if (strength[k] <= best || parent[column[k]] == no_parent) continue;
       best = strength[k];
-      found = root[column[k]];
+      found = column[k];
     }
     return found;
   }
@@ -60,38 +62,42 @@ constexpr std::uint32_t excluded = 0;
 constexpr std::uint32_t chosen = ~0U;
 
 /// Looks random, and differs for every node: each step is a bijection on 31 bits.
-KOKKOS_INLINE_FUNCTION std::uint32_t priority_of(const Index node) {
+KOKKOS_INLINE_FUNCTION std::uint32_t priority_of(const GlobalIndex node) {
   constexpr std::uint32_t mask = 0x7fffffffU;
   std::uint32_t bits = static_cast<std::uint32_t>(node) * 0x2c1b3c6dU & mask;
   bits = (bits ^ bits >> 15U) * 0x297a2d39U & mask;
   return (bits ^ bits >> 14U) + 1;
 }
 
-/// Among the nodes that have no root, chooses roots that are three or more couplings apart, and gives each its
+/// Among the nodes that have no parent, chooses roots that are three or more couplings apart, and gives each its
 /// neighbours. A root needs `share` of its neighbours still free, and `least` of them.
-void grow_from_new_roots(const Executor& on, const Graph graph, const View<Index>& root, const View<std::uint32_t>& key,
-                         const View<std::uint32_t>& nearby, const int least, const double share) {
-  const auto nodes = static_cast<Index>(root.size());
+void grow_from_new_roots(const Executor& on, const Graph graph, const View<Index>& parent,
+                         const View<std::uint32_t>& key, const View<std::uint32_t>& nearby, const int least,
+                         const double share, const Neighbours& neighbours) {
+  const auto nodes = static_cast<Index>(parent.size()) - neighbours.ghosts;
+  const GlobalIndex first = neighbours.first_node;
   parallel_for(
       on, "yoke::precond::find_candidates", nodes, KOKKOS_LAMBDA(const Index node) {
         int all = 0;
         int free = 0;
-        if (root(node) == no_root) {
+        if (parent(node) == no_parent) {
           graph.around(node, [&](const Index other) {
             all += other != node ? 1 : 0;
-            free += other != node && root(other) == no_root ? 1 : 0;
+            free += other != node && parent(other) == no_parent ? 1 : 0;
           });
         }
-        key(node) = free >= least && free >= share * all ? priority_of(node) : excluded;
-        nearby(node) = root(node) == no_root ? 1 : excluded;
+        key(node) = free >= least && free >= share * all ? priority_of(first + node) : excluded;
+        nearby(node) = parent(node) == no_parent ? 1 : excluded;
       });
   bool is_first_round = true;
-  for (Index undecided = nodes; undecided > 0; is_first_round = false) {
+  for (Index undecided = 1; neighbours.any(undecided > 0); is_first_round = false) {
+    neighbours.fetch(key.data());
     parallel_for(
         on, "yoke::precond::spread_priorities", nodes, KOKKOS_LAMBDA(const Index node) {
           if (nearby(node) != excluded && nearby(node) != chosen)
             nearby(node) = graph.greatest_around(node, key.data());
         });
+    neighbours.fetch(nearby.data());
     undecided = parallel_reduce<Index>(
         on, "yoke::precond::choose_roots", nodes, KOKKOS_LAMBDA(const Index node, Index& count) {
           const std::uint32_t own = key(node);
@@ -108,20 +114,15 @@ void grow_from_new_roots(const Executor& on, const Graph graph, const View<Index
           }
         });
   }
+  neighbours.fetch(key.data());
   parallel_for(
       on, "yoke::precond::join_roots", nodes, KOKKOS_LAMBDA(const Index node) {
-        if (root(node) != no_root) return;
-        Index found = no_root;
+        if (parent(node) != no_parent) return;
+        Index found = no_parent;
         graph.around(node, [&](const Index other) { found = key(other) == chosen ? other : found; });
-        root(node) = key(node) == chosen ? node : found;
+        parent(node) = key(node) == chosen ? node : found;
       });
-}
-
-Index number_roots(const Executor& on, const View<Index>& root, const View<Index>& number) {
-  parallel_for(
-      on, "yoke::precond::mark_roots", static_cast<Index>(root.size()),
-      KOKKOS_LAMBDA(const Index node) { number(node) = root(node) == node ? 1 : 0; });
-  return prefix_sum(on, "yoke::precond::number_roots", number);
+  neighbours.fetch(parent.data());
 }
 
 }  // namespace
@@ -143,7 +144,7 @@ View<double> node_weights(const Executor& on, const BlockMatrix& matrix, const d
 }
 
 View<std::uint8_t> strength_of(const Executor& on, const BlockMatrix& matrix, const double scale,
-                               const double threshold) {
+                               const double threshold, const Neighbours& neighbours) {
   const BlockView a = matrix.view();
   const View<double> weight = node_weights(on, matrix, scale);
   // A coupling is measured against the strongest that its nodes have, so one threshold serves any stencil.
@@ -168,6 +169,7 @@ View<std::uint8_t> strength_of(const Executor& on, const BlockMatrix& matrix, co
         strongest(node) = static_cast<float>(min_of(lanes.greatest(mutual), 1e6));
         heaviest(node) = static_cast<float>(min_of(lanes.greatest(own), 1e6));
       });
+  neighbours.fetch(strongest.data());
   auto strength = on.allocate<std::uint8_t>("yoke::precond::strength", matrix.blocks());
   for_each_row(
       on, "yoke::precond::grade_couplings", a.nodes, lanes_per_node,
@@ -188,28 +190,43 @@ View<std::uint8_t> strength_of(const Executor& on, const BlockMatrix& matrix, co
   return strength;
 }
 
-Aggregates aggregate(const Executor& on, const BlockMatrix& a, const View<std::uint8_t>& strength,
-                     const bool fills_gaps) {
+View<Index> choose_parents(const Executor& on, const BlockMatrix& a, const View<std::uint8_t>& strength,
+                           const bool fills_gaps, const Neighbours& neighbours) {
   const Graph graph{a.start.data(), a.column.data(), strength.data()};
-  const auto root = on.allocate<Index>("yoke::precond::root", a.nodes);
+  auto parent = on.allocate<Index>("yoke::precond::parent", a.nodes);
   const auto key = on.allocate<std::uint32_t>("yoke::precond::key", a.nodes);
   const auto nearby = on.allocate<std::uint32_t>("yoke::precond::nearby_key", a.nodes);
-  on.fill(root.data(), 0xff, bytes_of(root));
-  grow_from_new_roots(on, graph, root, key, nearby, 1, 0.0);
-  if (fills_gaps) grow_from_new_roots(on, graph, root, key, nearby, 2, 0.5);
-  const auto number = on.allocate<Index>("yoke::precond::root_number", a.nodes + std::size_t{1});
-  const Index count = number_roots(on, root, number);
+  on.fill(parent.data(), 0xff, bytes_of(parent));
+  grow_from_new_roots(on, graph, parent, key, nearby, 1, 0.0, neighbours);
+  if (fills_gaps) grow_from_new_roots(on, graph, parent, key, nearby, 2, 0.5, neighbours);
   // The rest join the neighbour that they depend on most, and then those that depend only on such nodes.
-  const auto first_joined = on.allocate<Index>("yoke::precond::first_joined", a.nodes);
+  auto next = on.allocate<Index>("yoke::precond::parent", a.nodes);
+  for (int generation = 1; generation < most_generations; ++generation) {
+    parallel_for(
+        on, "yoke::precond::join_strongest", a.nodes - neighbours.ghosts,
+        KOKKOS_LAMBDA(const Index node) { next(node) = graph.parent_for(node, parent.data()); });
+    neighbours.fetch(next.data());
+    std::swap(parent, next);
+  }
+  return parent;
+}
+
+Aggregates aggregate(const Executor& on, const BlockMatrix& a, const View<std::uint8_t>& strength,
+                     const bool fills_gaps) {
+  const View<Index> parent = choose_parents(on, a, strength, fills_gaps);
+  const auto number = on.allocate<Index>("yoke::precond::root_number", a.nodes + std::size_t{1});
   parallel_for(
-      on, "yoke::precond::join_strongest", a.nodes,
-      KOKKOS_LAMBDA(const Index node) { first_joined(node) = graph.root_to_join(node, root.data()); });
+      on, "yoke::precond::mark_roots", a.nodes,
+      KOKKOS_LAMBDA(const Index node) { number(node) = parent(node) == node ? 1 : 0; });
+  const Index count = prefix_sum(on, "yoke::precond::number_roots", number);
+  const auto of_node = on.allocate<Index>("yoke::precond::aggregate", a.nodes);
   parallel_for(
       on, "yoke::precond::number_aggregates", a.nodes, KOKKOS_LAMBDA(const Index node) {
-        const Index found = graph.root_to_join(node, first_joined.data());
-        root(node) = found == no_root ? -1 : number(found);
+        Index root = parent(node);
+        for (int generation = 1; generation < most_generations && root != no_parent; ++generation) root = parent(root);
+        of_node(node) = root == no_parent ? -1 : number(root);
       });
-  return {root, count};
+  return {of_node, count};
 }
 
 }  // namespace yoke::amg

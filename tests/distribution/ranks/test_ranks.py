@@ -191,6 +191,11 @@ class Multigrid(RanksTest):
         self.assertEqual((len(rows), rows[0]), (record["amg"]["levels"], 130**2))
         self.assertTrue(all(0 < 3 * coarse < fine for fine, coarse in zip(rows, rows[1:])), rows)
 
+    def test_ranks_make_the_aggregates_of_one_process(self):
+        solve = ("gen:darcy,scale=0.01", "--preconditioner", "amg", "--gpu-fraction", 0, "--reorder", "none")
+        alone, spread = self.record("solve", *solve), self.solve(3, *solve)
+        self.assertEqual(*(record["amg"]["by_level"][1]["cpu"]["rows"] for record in (alone, spread)))
+
     def test_small_levels_gather_onto_fewer_ranks(self):
         beam = "gen:beam_hex,scale=0.03"
         for ranks, *system in ((7, "gen:poisson2d,n=110"), (6, beam, "--rhs", beam, "--coordinates", beam)):

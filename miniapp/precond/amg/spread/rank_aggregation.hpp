@@ -10,8 +10,10 @@ struct RankAggregates {
   std::vector<GlobalIndex> first;  ///< the first aggregate of each rank, and then the end
 };
 
-/// Each rank aggregates its own nodes by itself. Those that it is left with, because they depend on ghosts alone, then
-/// form aggregates across the ranks. Collective.
+/// `nodes` must outlive the result.
+Neighbours neighbours_of(const RankNodes& nodes);
+
+/// The aggregates that one process would make of the same nodes. Each belongs to the rank of its root. Collective.
 RankAggregates aggregate_on_ranks(const Executor& host, const Subdomain& fine, const View<std::uint8_t>& strength,
                                   bool fills_gaps);
 

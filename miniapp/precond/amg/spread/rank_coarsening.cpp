@@ -162,7 +162,7 @@ std::optional<RankCoarsening> coarsen(const Executor& host, const Subdomain& fin
   const Communicator& ranks = nodes.ranks();
   const BlockMatrix& a = fine.a;
   const AggregationRules how = rules.aggregation(a.height);
-  const View<std::uint8_t> strength = strength_of(host, smoothing, 1.0, how.threshold);
+  const View<std::uint8_t> strength = strength_of(host, smoothing, 1.0, how.threshold, neighbours_of(nodes));
   RankAggregates found = aggregate_on_ranks(host, {fine.nodes, smoothing}, strength, how.fills_gaps);
   const std::vector<GlobalIndex>& first = found.first;
   if (count_items(first) == 0 || 10 * count_items(first) * own_modes.count > 8 * count_items(nodes.first()) * a.height)
