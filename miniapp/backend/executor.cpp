@@ -23,17 +23,18 @@ void copy_on_host(void* to, const void* from, const std::size_t bytes) {
 
 struct Executor::Gpu {
   struct Slot {
-    View<std::byte> buffer;
+    Streamed<std::byte> buffer;
     Event copied;
   };
 
   Slot& next_slot(const std::size_t bytes) {
     Slot& slot = slots[turn++ % slots.size()];
     slot.copied.wait();
-    if (slot.buffer.size() < bytes) {
+    if (slot.buffer.view.size() < bytes) {
       // Pinning is slow, so grow in few steps.
       const std::size_t size = std::max(bytes, std::min(piece_bytes, 4 * bytes + (std::size_t{1} << 16)));
-      slot.buffer = allocate_for_gpu<std::byte*, PinnedMemory>("yoke::backend::staging", size);
+      slot.buffer.clear();
+      slot.buffer = Streamed<std::byte>::allocate("yoke::backend::staging", size);
     }
     return slot;
   }
@@ -79,8 +80,8 @@ void Executor::fill(void* to, const unsigned char byte, const std::size_t bytes)
 void Executor::send(void* to, const std::size_t bytes, const std::function<void(void*)>& write) const {
   if (!is_gpu()) return write(to);
   Gpu::Slot& slot = gpu_->next_slot(bytes);
-  write(slot.buffer.data());
-  queue().copy_to_gpu(to, slot.buffer.data(), bytes);
+  write(slot.buffer.view.data());
+  queue().copy_to_gpu(to, slot.buffer.view.data(), bytes);
   queue().record(slot.copied);
   // Freeing `to`, as an exception may do next, waits only for a real GPU.
   if (gpu_is_emulated) wait();
@@ -93,7 +94,7 @@ void Executor::download(const void* from, const std::size_t bytes, const Piece<c
     if (first >= bytes) return nullptr;
     const std::size_t count = std::min(piece_bytes, bytes - first);
     Gpu::Slot& slot = gpu_->next_slot(count);
-    queue().copy_to_host(slot.buffer.data(), source + first, count);
+    queue().copy_to_host(slot.buffer.view.data(), source + first, count);
     queue().record(slot.copied);
     return &slot;
   };
@@ -101,7 +102,7 @@ void Executor::download(const void* from, const std::size_t bytes, const Piece<c
   for (std::size_t first = 0; first < bytes; first += piece_bytes) {
     const Gpu::Slot* arrived = std::exchange(arriving, request(first + piece_bytes));
     arrived->copied.wait();
-    read(first, std::min(piece_bytes, bytes - first), arrived->buffer.data());
+    read(first, std::min(piece_bytes, bytes - first), arrived->buffer.view.data());
   }
 }
 

@@ -9,9 +9,9 @@ namespace yoke {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-// CUDA touches its own pinned pages on one thread, which takes five times as long. A smaller array may share a page.
+// CUDA touches its own pinned pages on one thread, which takes five times as long.
 bool pinning_pages_pays(const std::size_t bytes) {
-  return bytes >= std::size_t{64} << 20 && device_attribute(cudaDevAttrCanUseHostPointerForRegisteredMem) != 0;
+  return bytes >= std::size_t{4} << 20 && device_attribute(cudaDevAttrCanUseHostPointerForRegisteredMem) != 0;
 }
 
 std::shared_ptr<void> pin_pages(void* memory, const std::size_t bytes) {
