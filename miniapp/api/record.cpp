@@ -40,7 +40,8 @@ Json hierarchy_record(const HierarchyReport& amg) {
   return {{"levels", amg.levels()},
           {"operator_complexity", amg.operator_complexity},
           {"bytes", amg.bytes},
-          {"by_level", by_level}};
+          {"by_level", by_level},
+          {"products_per_cycle", amg.products_per_cycle}};
 }
 
 Json constraints_record(const ConstraintReport& found) {

@@ -264,12 +264,14 @@ class Solver::Implementation {
     return {*krylov_, redistribution_.get(), system_.definite ? &*system_.definite : nullptr};
   }
 
-  SideReport report(const Processor side) const {
+  /// The rest of a cycle's traffic is in the hierarchy's report.
+  SideReport report(const Processor side, const int products_per_cycle = 0) const {
     if (!sides_.has(side)) return {};
     const SideLayout& layout = sides_.layout()[side];
     const OffDiagonalRows* off_diagonal = a_->off_diagonal_on(side);
     const std::int64_t outside = off_diagonal != nullptr ? off_diagonal->bytes() : 0;
-    const std::int64_t stored = a_->on(side)->bytes() + outside + m_->bytes(side);
+    const std::int64_t matrix = a_->on(side)->bytes() + outside;
+    const std::int64_t stored = matrix + m_->bytes(side);
     const std::int64_t vector = std::int64_t{sizeof(double)} * layout.rows;
     const int unplanned = std::max(0, null_vectors_.count() - null_vectors_.planned());
     return {layout.rows,
@@ -279,18 +281,19 @@ class Solver::Implementation {
             side == Processor::gpu
                 ? plan_.gpu_bytes + outside + (m_->row_local() ? 0 : m_->bytes(side)) + unplanned * vector
                 : stored + Phases::bytes(layout) + (null_vectors_.count() + (diagonal_ ? 1 : 0)) * vector,
-            stored + phases_->bytes_per_iteration(side),
+            (m_->row_local() ? stored : (1 + products_per_cycle) * matrix) + phases_->bytes_per_iteration(side),
             a_->on(side)->streamed_bytes() + (side == Processor::gpu ? m_->streamed_bytes() : 0)};
   }
 
   void describe(Result& result) const {
     const Layout& layout = sides_.layout();
-    result.gpu = report(Processor::gpu);
-    result.cpu = report(Processor::cpu);
+    result.amg = m_->hierarchy();
+    const int products = result.amg ? result.amg->products_per_cycle : 0;
+    result.gpu = report(Processor::gpu, products);
+    result.cpu = report(Processor::cpu, products);
     result.border_entries = result.gpu.nonzeros + result.cpu.nonzeros - layout.gpu.entries - layout.cpu.entries;
     result.shared_pages = layout.shared_pages;
     result.device = gpu_backend();
-    result.amg = m_->hierarchy();
     result.constraints = system_.facts.constraints;
     result.choice = plan_.choice;
     if (callers_) add_reason(result.choice, "the stepped driver runs the caller's own preconditioner");
@@ -299,6 +302,10 @@ class Solver::Implementation {
                  "the stepped driver removes the null space in each iteration, since A only nearly maps it to zero");
     }
     combine_results(result, sides_.ranks());
+    for (const PerSide<LevelReport>& level : result.amg ? result.amg->by_level : LevelReports()) {
+      result.gpu.bytes_per_iteration += level.gpu.bytes_per_cycle;
+      result.cpu.bytes_per_iteration += level.cpu.bytes_per_cycle;
+    }
     result.rows = result.gpu.rows + result.cpu.rows;
     result.nonzeros = result.gpu.nonzeros + result.cpu.nonzeros;
   }

@@ -11,6 +11,11 @@ struct LevelLoad {
 
   /// With the inverse diagonal, a work vector, b and x.
   double bytes() const { return matrix_bytes + transfer_bytes + 4.0 * sizeof(double) * rows; }
+
+  /// What a cycle reads and writes. A step of smoothing moves four vectors, and the first step and the transfers six.
+  double bytes_per_cycle() const {
+    return products * (matrix_bytes + 4.0 * sizeof(double) * rows) + transfer_bytes + 6.0 * sizeof(double) * rows;
+  }
 };
 
 }  // namespace yoke

@@ -9,6 +9,8 @@ namespace {
 // These are properties of yoke's kernels, and typical of caches, rather than of one node. doc/auto.md says how they
 // were found. An efficiency is the share of a plain read's bandwidth that a kernel reaches.
 constexpr double cpu_efficiency = 0.85;
+constexpr double cpu_efficiency_in_csr = 0.85;
+constexpr double cpu_efficiency_in_cycle = 0.85;
 constexpr double cpu_cache_bytes_per_thread = 3.5e6;
 constexpr double cpu_cache_speedup = 2.5;
 constexpr double cpu_bytes_per_halo_entry = 400.0;
@@ -23,6 +25,8 @@ constexpr double gpu_cache_bytes = 50e6;
 constexpr double gpu_cache_speedup = 5.0;
 constexpr double grid_barrier_seconds = 4e-6;
 constexpr double stepped_efficiency = 0.65;
+constexpr double gpu_efficiency_in_cycle = 0.65;
+constexpr double kernels_per_level = 8.0;
 constexpr double launches_per_stepped_iteration = 3.0;
 constexpr double more_launches_when_split = 21.0;  // a second product, two copies, their events and the timers'
 constexpr double streaming_efficiency = 0.92;
@@ -46,7 +50,10 @@ double predict_cpu(const IterationLoad& load, const NodeRates& rates) {
   const bool has_boundary = load.gpu.rows > 0.0 && load.halo_is_hidden;
   const double boundary = has_boundary ? std::min(cpu_bytes_per_halo_entry * load.halo_entries, cache_bytes) : 0.0;
   const double bytes = bytes_beside_cache(load.cpu, cache_bytes, cpu_cache_speedup) + boundary;
-  const double rate = cpu_efficiency * rates.cpu_bytes_per_second;
+  const double efficiency = load.levels > 0   ? cpu_efficiency_in_cycle
+                            : load.plain_rows ? cpu_efficiency_in_csr
+                                              : cpu_efficiency;
+  const double rate = efficiency * rates.cpu_bytes_per_second;
   const double alone = bytes / rate * rates.threads / threads;
   const double with_link = (bytes + load.streamed_bytes) / (shared_host_bandwidth * rate);
   return std::max(alone, with_link) + (threads - 1.0) * team_barrier_seconds_per_thread;
@@ -57,9 +64,11 @@ double predict_gpu(const IterationLoad& load, const NodeRates& rates) {
   const SideLoad resident{std::max(0.0, load.gpu.matrix_bytes - load.streamed_bytes), load.gpu.rows};
   // Reads over the link hold up a multiprocessor's other reads, so the two times add.
   const double streaming = load.streamed_bytes / (streaming_efficiency * rates.link_bytes_per_second);
-  if (load.stepped) {
-    return bytes_moved(resident) / (stepped_efficiency * rates.gpu_bytes_per_second) +
-           launches_per_stepped_iteration * rates.launch_seconds + streaming;
+  if (load.stepped || load.queued) {
+    const double efficiency = load.levels > 0 ? gpu_efficiency_in_cycle : stepped_efficiency;
+    const double launches = launches_per_stepped_iteration + kernels_per_level * load.levels;
+    return bytes_moved(resident) / (efficiency * rates.gpu_bytes_per_second) + launches * rates.launch_seconds +
+           streaming;
   }
   const double efficiency = load.cpu.rows > 0.0 ? persistent_efficiency_when_split : persistent_efficiency;
   return bytes_beside_cache(resident, gpu_cache_bytes, gpu_cache_speedup) / (efficiency * rates.gpu_bytes_per_second) +
@@ -68,24 +77,18 @@ double predict_gpu(const IterationLoad& load, const NodeRates& rates) {
 
 double interior_product_seconds(const Prediction& time) { return 0.5 * std::max(time.cpu, time.gpu); }
 
-/// A step of smoothing reads x, b and the diagonal, and writes a vector.
-double bytes_moved_in_cycle(const LevelLoad& level) {
-  return level.products * (level.matrix_bytes + 4.0 * sizeof(double) * level.rows) + level.transfer_bytes;
-}
-
 /// Beside the products come a first step, P and its transpose.
 double kernels_in_cycle(const LevelLoad& level) { return level.products + (level.transfer_bytes > 0.0 ? 3.0 : 0.0); }
 
 double level_seconds_on_cpu(const LevelLoad& level, const NodeRates& rates) {
   const double threads = std::clamp<double>(level.bytes() / cpu_bytes_worth_a_thread, 1.0, std::max(1, rates.threads));
   const double speedup = level.bytes() < cpu_cache_bytes_per_thread * threads ? cpu_cache_speedup : 1.0;
-  return bytes_moved_in_cycle(level) / (speedup * cpu_efficiency * rates.cpu_bytes_per_second) * rates.threads /
-             threads +
+  return level.bytes_per_cycle() / (speedup * cpu_efficiency * rates.cpu_bytes_per_second) * rates.threads / threads +
          kernels_in_cycle(level) * (threads - 1.0) * team_barrier_seconds_per_thread;
 }
 
 double level_seconds_on_gpu(const LevelLoad& level, const NodeRates& rates) {
-  return std::max(bytes_moved_in_cycle(level) / (stepped_efficiency * rates.gpu_bytes_per_second),
+  return std::max(level.bytes_per_cycle() / (stepped_efficiency * rates.gpu_bytes_per_second),
                   kernels_in_cycle(level) * rates.launch_seconds);
 }
 
@@ -139,6 +142,10 @@ Prediction predict(const IterationLoad& load, const NodeRates& rates) {
   const double interior_product = load.halo_is_hidden ? interior_product_seconds(time) : 0.0;
   time.memory = std::max(0.0, exchange - interior_product);
   time.sync += load.stepped ? more_launches_when_split * rates.launch_seconds : 2.0 * rates.flag_round_trip_seconds;
+  if (load.levels == 0) return time;
+  // The sides take turns: the GPU waits for the host's coarse levels, and its part of a vector crosses the link twice.
+  time.sync += std::min(time.cpu, time.gpu);
+  time.memory += 2.0 * sizeof(double) * load.gpu.rows / rates.link_bytes_per_second;
   return time;
 }
 

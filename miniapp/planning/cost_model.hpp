@@ -23,6 +23,9 @@ struct IterationLoad {
   double halo_entries = 0.0;    ///< both ways together
   bool halo_is_hidden = true;   ///< behind the interior product
   bool stepped = false;         ///< the host launches and waits in every phase, instead of exchanging flags
+  bool queued = false;          ///< the GPU's kernels follow each other without the host
+  bool plain_rows = false;      ///< the format is CSR
+  int levels = 0;               ///< of multigrid, whose cycle's bytes then count as the matrix's
 };
 
 /// Seconds for one iteration.

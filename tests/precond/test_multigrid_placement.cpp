@@ -153,5 +153,19 @@ TEST(MultigridMemory, StaysUnderAnyCapOrSaysWhatWouldDo) {
   }
 }
 
+TEST(MultigridsTraffic, CountsEveryPassOverEveryLevel) {
+  const Csr a = generate("gen:darcy,scale=0.01");
+  const Vector b(a.rows, 1.0);
+  const std::int64_t plain = solved(a, b, "gpu_fraction=0 fixed_iterations=1").cpu.bytes_per_iteration;
+  const std::int64_t matrix = plain - std::int64_t{80} * a.rows;
+  const Solved alone = solved(a, b, "gpu_fraction=0 preconditioner=amg");
+  // Two steps before the coarse levels, of which the first needs no product; the residual; and two steps after.
+  EXPECT_EQ(alone.amg.value_or(HierarchyReport()).products_per_cycle, 4);
+  EXPECT_GT(alone.cpu.bytes_per_iteration, plain + 4 * (matrix + std::int64_t{32} * a.rows));
+  const Solved split = solved(a, b, "gpu_fraction=0.5 preconditioner=amg");
+  const auto both = static_cast<double>(split.gpu.bytes_per_iteration + split.cpu.bytes_per_iteration);
+  EXPECT_NEAR(both / static_cast<double>(alone.cpu.bytes_per_iteration), 1.05, 0.1);
+}
+
 }  // namespace
 }  // namespace yoke::test

@@ -35,7 +35,8 @@ std::vector<CappedCase> capped_cases(const std::vector<Problem>& problems, const
   for (const Problem& problem : problems) {
     std::vector<const Case*> cases;
     for (const Case& measured : problem.cases) {
-      if (measured.time && measured.work && measured.variant.count("gpu_memory") > 0) {
+      if (measured.time && measured.work && measured.work->load.levels == 0 &&
+          measured.variant.count("gpu_memory") > 0) {
         cases.push_back(&measured);
       }
     }

@@ -16,7 +16,8 @@ std::vector<RooflinePoint> roofline_points(const std::vector<Ranking>& rankings,
         const Estimate& seconds = is_gpu ? measured.busy.gpu : measured.busy.cpu;
         if (load.rows == 0.0 || seconds.low <= 0.0) continue;
         // A multiplication and an addition for each entry, and in each of two dot products and three updates.
-        const double flops = 2.0 * work.entries * (is_gpu ? work.gpu_share : 1.0 - work.gpu_share) + 10.0 * load.rows;
+        const double flops =
+            2.0 * work.products * work.entries * (is_gpu ? work.gpu_share : 1.0 - work.gpu_share) + 10.0 * load.rows;
         const double bytes = bytes_moved(load);
         const ReadLimits& limits = results.limits;
         const bool is_probed = measured.ranks == 1 && (is_gpu || work.threads == limits.threads);
@@ -37,6 +38,7 @@ std::vector<const Case*> splits_to_draw(const Ranking& ranking) {
   for (const Finalist& finalist : ranking.finalists) {
     const Case& best = *finalist.measured;
     if (best.processors != Processors::hybrid || !best.work || best.busy.cpu.median <= 0.0) continue;
+    if (best.work->load.levels > 0) continue;  // A cycle has no three phases to draw.
     splits.push_back(&best);
     for (const Case& other : ranking.problem->cases) {
       const bool is_alike = other.gpu_fraction == best.gpu_fraction && other.variant == best.variant;

@@ -50,8 +50,7 @@ Section roofline_section(const Machines& machines) {
   Section section{"Bandwidth against its limit", {}, {}, "roofline"};
   section.paragraphs.emplace_back(
       "Each side's bytes over the time that it was at work. The limit is a plain read of its memory, and is shown if "
-      "yoke probe ran first, with as many threads. A side whose data stays in a cache can exceed it. Multigrid's bytes "
-      "are not counted, so it is left out.");
+      "yoke probe ran first, with as many threads. A side whose data stays in a cache can exceed it.");
   add_tables(section, machines, &Analysis::roofline, roofline_row,
              {"The best case of each variant on each kind of processors.",
               {"Matrix", "Case", "Side", "GB/s", "Spread", "Limit", "Of the limit", "Flops a byte"},

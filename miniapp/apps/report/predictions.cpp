@@ -134,6 +134,7 @@ Predictions predict_cases(const std::vector<Problem>& problems, const Results& r
         }
         predictions.cases.push_back(modelled);
       }
+      if (cases.front()->work->load.levels > 0) continue;  // A hierarchy does not divide as its rows do.
       SplitProblem whole = whole_matrix(cases);
       if (whole.cpu_matrix_bytes <= 0.0 || whole.gpu_matrix_bytes <= 0.0) continue;
       constexpr double unlimited = std::numeric_limits<double>::max();

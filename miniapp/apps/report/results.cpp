@@ -67,15 +67,24 @@ std::optional<Work> work_from(const Json& record) {
   const Json& cpu = record.at("cpu");
   const Json& options = record.at("options");
   const double entries = amount(gpu, "nonzeros") + amount(cpu, "nonzeros");
-  // The cost model knows nothing of a multigrid cycle.
-  if (entries == 0.0 || options.value("preconditioner", "") == "amg") return std::nullopt;
+  if (entries == 0.0) return std::nullopt;
+  const bool has_cycle = options.value("preconditioner", "") == "amg";
+  const Json cycle = has_cycle ? record.value("amg", Json()) : Json();
+  // Older records do not count a cycle's bytes, and none says how often the streamed ones are read.
+  if (has_cycle && (!cycle.contains("products_per_cycle") || gpu.value("streamed_bytes", 0.0) > 0.0))
+    return std::nullopt;
   Work work;
   work.load = {load_from(cpu),
                load_from(gpu),
                gpu.contains("streamed_bytes") ? amount(gpu, "streamed_bytes") : 0.0,
                amount(gpu, "sent") + amount(cpu, "sent"),
                options.at("exchange") == "halo",
-               options.at("driver") != "persistent"};
+               options.at("driver") == "stepped",
+               options.at("driver") == "queued",
+               options.value("format", "") == "csr",
+               has_cycle ? cycle.at("levels").get<int>() : 0};
+  if (has_cycle)
+    work.products = 1.0 + amount(cycle, "products_per_cycle") + 4.0 * (amount(cycle, "operator_complexity") - 1.0);
   work.entries = entries;
   work.gpu_share = amount(gpu, "nonzeros") / entries;
   work.gpu_bytes = amount(gpu, "bytes") + work.load.streamed_bytes;

@@ -16,6 +16,7 @@ namespace yoke {
 struct Work {
   IterationLoad load;
   double entries = 0.0;
+  double products = 1.0;   ///< how often an iteration multiplies that many; roughly, with multigrid
   double gpu_share = 0.0;  ///< of the entries
   double gpu_bytes = 0.0;  ///< that the GPU's rows need, whether resident or streamed
   std::string memory;

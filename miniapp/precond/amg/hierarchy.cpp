@@ -169,7 +169,8 @@ void Hierarchy::describe(LevelReports& levels) const {
     // The first level's b and x are its caller's.
     const std::int64_t callers = number == 0 && level.smoother ? std::int64_t{2 * sizeof(double)} * level.rows : 0;
     levels.emplace_back()[side] = {level.rows, static_cast<std::int64_t>(all[number].bytes()) - callers,
-                                   level.clock.mean(side)};
+                                   level.clock.mean(side), static_cast<std::int64_t>(all[number].bytes_per_cycle())};
+    if (number == 0 && patches_) levels.back()[side].bytes_per_cycle += patches_->bytes_per_cycle();
   }
 }
 

@@ -68,7 +68,8 @@ std::optional<HierarchyReport> Multigrid::hierarchy() const {
   LevelReports levels;
   levels_.describe(levels);
   return HierarchyReport{1.0 + static_cast<double>(levels_.coarse_entries()) / finest,
-                         bytes(Processor::gpu) + bytes(Processor::cpu) + streamed_bytes(), without_time_below(levels)};
+                         bytes(Processor::gpu) + bytes(Processor::cpu) + streamed_bytes(), without_time_below(levels),
+                         levels_.loads().front().products};
 }
 
 }  // namespace yoke::amg

@@ -27,6 +27,11 @@ class Patches {
   /// Adds to z. r.z goes to `sums` unless that is null.
   void apply(const MultiVector& r, const MultiVector& z, Reduction* sums);
 
+  std::int64_t bytes_per_cycle() const {
+    return gather_.matrix().bytes() + spread_.matrix().bytes() +
+           std::int64_t{4 * sizeof(double)} * spread_.matrix().rows();
+  }
+
  private:
   Patches(const Executor& on, const BlockMatrix& transpose, const BlockMatrix& functions, const Index* order);
 

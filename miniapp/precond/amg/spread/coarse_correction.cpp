@@ -99,11 +99,15 @@ void CoarseCorrection::cycle_spread() {
 }
 
 void CoarseCorrection::describe(LevelReports& levels) const {
-  levels.back().cpu.bytes += prolongation_.matrix().bytes() + restriction_.matrix().bytes();
+  const std::int64_t transfers = prolongation_.matrix().bytes() + restriction_.matrix().bytes();
+  levels.back().cpu.bytes += transfers;
+  levels.back().cpu.bytes_per_cycle += transfers;
   if (a_) {
     const Index rows = a_->matrix().rows();
-    levels.emplace_back().cpu = {rows, a_->matrix().bytes() + std::int64_t{5 * sizeof(double)} * rows,
-                                 clock_.mean(cpu)};
+    const LevelLoad load{static_cast<double>(rows), static_cast<double>(a_->matrix().bytes()), 0.0,
+                         2 * smoother_->degree()};
+    levels.emplace_back().cpu = {rows, a_->matrix().bytes() + std::int64_t{5 * sizeof(double)} * rows, clock_.mean(cpu),
+                                 static_cast<std::int64_t>(load.bytes_per_cycle())};
     if (next_) next_->describe(levels);
   } else if (whole_) {
     whole_->describe(levels);

@@ -17,6 +17,7 @@ struct LevelOfRanks {
       level[side].rows += other.level[side].rows;
       level[side].ranks += other.level[side].ranks;
       level[side].bytes += other.level[side].bytes;
+      level[side].bytes_per_cycle += other.level[side].bytes_per_cycle;
       level[side].seconds_per_cycle = std::max(level[side].seconds_per_cycle, other.level[side].seconds_per_cycle);
     }
   }
@@ -133,11 +134,20 @@ std::optional<HierarchyReport> SpreadMultigrid::hierarchy() const {
                     {layout.cpu.rows,
                      vectors * layout.cpu.rows + host_in_.columns() * std::int64_t{2 * sizeof(double)} * layout.rows(),
                      clock_.mean(Processor::cpu)}}};
+  const int products = 2 * smoother_->degree();
+  for (const Processor side : both_sides) {
+    const LevelLoad smoothing{static_cast<double>(layout[side].rows), 0.0, 0.0, products};
+    own[0][side].bytes_per_cycle = static_cast<std::int64_t>(smoothing.bytes_per_cycle());
+  }
+  // The host gathers the residual and scatters the correction.
+  own[0].cpu.bytes_per_cycle += host_in_.columns() * std::int64_t{8 * sizeof(double)} * layout.rows();
+  if (patches_) own[0].cpu.bytes_per_cycle += patches_->bytes_per_cycle();
   if (correction_) correction_->describe(own);
   own.resize(sides_.ranks().gather(own.size()).front());
   for (PerSide<LevelReport>& level : own) level = sides_.ranks().total(LevelOfRanks{level}).level;
   const auto coarse = static_cast<double>(correction_ ? correction_->entries() : 0);
-  return HierarchyReport{1.0 + coarse / static_cast<double>(rules_.entries), bytes_of_ranks_, without_time_below(own)};
+  return HierarchyReport{1.0 + coarse / static_cast<double>(rules_.entries), bytes_of_ranks_, without_time_below(own),
+                         products};
 }
 
 }  // namespace yoke::amg
