@@ -8,8 +8,8 @@ namespace {
 
 // These are properties of yoke's kernels, and typical of caches, rather than of one node. doc/auto.md says how they
 // were found. An efficiency is the share of a plain read's bandwidth that a kernel reaches.
-constexpr double cpu_efficiency = 0.85;
-constexpr double cpu_efficiency_in_csr = 0.85;
+constexpr double cpu_efficiency = 0.75;
+constexpr double cpu_efficiency_in_csr = 0.55;
 constexpr double cpu_efficiency_in_cycle = 0.85;
 constexpr double cpu_cache_bytes_per_thread = 3.5e6;
 constexpr double cpu_cache_speedup = 2.5;
@@ -24,11 +24,12 @@ constexpr double persistent_efficiency_when_split = 0.7;  // Two blocks only car
 constexpr double gpu_cache_bytes = 50e6;
 constexpr double gpu_cache_speedup = 5.0;
 constexpr double grid_barrier_seconds = 4e-6;
-constexpr double stepped_efficiency = 0.65;
-constexpr double gpu_efficiency_in_cycle = 0.65;
+constexpr double stepped_efficiency = 0.82;
+constexpr double gpu_efficiency_in_cycle = 0.7;
 constexpr double kernels_per_level = 8.0;
-constexpr double launches_per_stepped_iteration = 3.0;
-constexpr double more_launches_when_split = 21.0;  // a second product, two copies, their events and the timers'
+constexpr double launches_per_queued_iteration = 3.0;
+constexpr double launches_per_stepped_iteration = 6.0;  // with the timers'
+constexpr double more_launches_when_split = 30.0;       // a second product, two copies, their events and the timers'
 constexpr double streaming_efficiency = 0.92;
 
 constexpr double worthwhile_gain = 1.05;
@@ -66,7 +67,8 @@ double predict_gpu(const IterationLoad& load, const NodeRates& rates) {
   const double streaming = load.streamed_bytes / (streaming_efficiency * rates.link_bytes_per_second);
   if (load.stepped || load.queued) {
     const double efficiency = load.levels > 0 ? gpu_efficiency_in_cycle : stepped_efficiency;
-    const double launches = launches_per_stepped_iteration + kernels_per_level * load.levels;
+    const double launches = (load.stepped ? launches_per_stepped_iteration : launches_per_queued_iteration) +
+                            kernels_per_level * load.levels;
     return bytes_moved(resident) / (efficiency * rates.gpu_bytes_per_second) + launches * rates.launch_seconds +
            streaming;
   }
@@ -83,12 +85,13 @@ double kernels_in_cycle(const LevelLoad& level) { return level.products + (level
 double level_seconds_on_cpu(const LevelLoad& level, const NodeRates& rates) {
   const double threads = std::clamp<double>(level.bytes() / cpu_bytes_worth_a_thread, 1.0, std::max(1, rates.threads));
   const double speedup = level.bytes() < cpu_cache_bytes_per_thread * threads ? cpu_cache_speedup : 1.0;
-  return level.bytes_per_cycle() / (speedup * cpu_efficiency * rates.cpu_bytes_per_second) * rates.threads / threads +
+  return level.bytes_per_cycle() / (speedup * cpu_efficiency_in_cycle * rates.cpu_bytes_per_second) * rates.threads /
+             threads +
          kernels_in_cycle(level) * (threads - 1.0) * team_barrier_seconds_per_thread;
 }
 
 double level_seconds_on_gpu(const LevelLoad& level, const NodeRates& rates) {
-  return std::max(level.bytes_per_cycle() / (stepped_efficiency * rates.gpu_bytes_per_second),
+  return std::max(level.bytes_per_cycle() / (gpu_efficiency_in_cycle * rates.gpu_bytes_per_second),
                   kernels_in_cycle(level) * rates.launch_seconds);
 }
 
@@ -236,8 +239,8 @@ bool streamed_multigrid_pays(const double rows, const double entries, const doub
     left = std::max(0.0, left - part.bytes);
   }
   const double saved_by_triangle = entries >= 20.0 * rows ? 0.45 * matrix.passes * matrix.bytes : 0.0;
-  const double on_cpu = (moved - saved_by_triangle) / (cpu_efficiency * rates.cpu_bytes_per_second);
-  const double on_gpu = (moved - streamed) / (stepped_efficiency * rates.gpu_bytes_per_second) +
+  const double on_cpu = (moved - saved_by_triangle) / (cpu_efficiency_in_cycle * rates.cpu_bytes_per_second);
+  const double on_gpu = (moved - streamed) / (gpu_efficiency_in_cycle * rates.gpu_bytes_per_second) +
                         streamed / (streaming_efficiency * rates.link_bytes_per_second);
   return margin * (fewest_iterations * on_gpu + stored / rates.link_bytes_per_second) < fewest_iterations * on_cpu;
 }

@@ -13,8 +13,10 @@ namespace {
 Csr shell_for(const std::string& options) {
   const bool is_large = mentions(options, "gpu_fraction=1") && !gpu().emulated;
   Csr a = generate(is_large ? "gen:like-hood,scale=0.8" : "gen:like-hood,scale=0.005");
+  // Its pattern, with values that need only some tens of iterations.
   for (Index i = 0; i < a.rows; ++i) {
-    for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k) a.value[k] *= a.column[k] == i ? 1.05 : 1.0;
+    for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k)
+      a.value[k] = a.column[k] == i ? 1.1 * a.view().row_length(i) : -1.0 + 1e-4 * ((i + a.column[k]) % 1000);
   }
   return a;
 }

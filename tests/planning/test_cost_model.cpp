@@ -7,7 +7,7 @@ namespace {
 
 /// The rates are those that the kernels reach, and in a split the GPU's is 900 GB/s. Handing over is free.
 NodeRates node_with(const double cpu_bytes_per_second, const double link_bytes_per_second) {
-  return {cpu_bytes_per_second / 0.85, 900e9 / 0.7, link_bytes_per_second / 0.92, 0.0, 0.0, 0.0, 0.0, 1};
+  return {cpu_bytes_per_second / 0.75, 900e9 / 0.7, link_bytes_per_second / 0.92, 0.0, 0.0, 0.0, 0.0, 1};
 }
 
 /// 90 GB in either format, with vectors too small to count.

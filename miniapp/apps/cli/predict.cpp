@@ -29,8 +29,8 @@ constexpr int prediction_version = 1;
 
 // doc/auto.md has the measurements behind these.
 constexpr double median_error_where_fitted = 0.11;
-constexpr double median_error_elsewhere = 0.27;
-constexpr double worst_error = 0.7;
+constexpr double median_error_elsewhere = 0.15;
+constexpr double worst_error = 1.1;
 
 using Json = nlohmann::ordered_json;
 

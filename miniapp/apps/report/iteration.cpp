@@ -15,9 +15,12 @@ std::vector<RooflinePoint> roofline_points(const std::vector<Ranking>& rankings,
         const SideLoad& load = is_gpu ? work.load.gpu : work.load.cpu;
         const Estimate& seconds = is_gpu ? measured.busy.gpu : measured.busy.cpu;
         if (load.rows == 0.0 || seconds.low <= 0.0) continue;
+        // The sides' entries of a hierarchy are not recorded, so those go by their bytes.
+        const double on_gpu = work.load.levels == 0 ? work.gpu_share
+                                                    : bytes_moved(work.load.gpu) /
+                                                          (bytes_moved(work.load.gpu) + bytes_moved(work.load.cpu));
         // A multiplication and an addition for each entry, and in each of two dot products and three updates.
-        const double flops =
-            2.0 * work.products * work.entries * (is_gpu ? work.gpu_share : 1.0 - work.gpu_share) + 10.0 * load.rows;
+        const double flops = 2.0 * work.products * work.entries * (is_gpu ? on_gpu : 1.0 - on_gpu) + 10.0 * load.rows;
         const double bytes = bytes_moved(load);
         const ReadLimits& limits = results.limits;
         const bool is_probed = measured.ranks == 1 && (is_gpu || work.threads == limits.threads);

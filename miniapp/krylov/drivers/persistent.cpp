@@ -41,6 +41,7 @@ class PersistentGpu {
     work_.tiles = side.tiles();
     work_.first_boundary_tile = side.boundary_tiles.begin;
     work_.resident_segments_per_tile = a.plan().resident_segments_per_tile;
+    work_.is_scattered = a.plan().is_scattered;
     work_.state = state_.on_gpu();
     std::vector<Index> rows_of_block(side.shares(), 0);
     for (int tile = 0; tile < side.tiles(); ++tile)

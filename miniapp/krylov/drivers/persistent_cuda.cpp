@@ -282,7 +282,9 @@ __global__ void __launch_bounds__(threads, 1) iterate_in_one_kernel(const __grid
 }
 
 CachePlan plan_caches(const PersistentWork& work) {
-  const Offset room = gpu().shared_bytes_per_block - static_cast<Offset>(sizeof(BlockState));
+  // What shared memory leaves is L1. Scattered reads of p need that more than the vectors need the chip.
+  const Offset room =
+      gpu().shared_bytes_per_block / (work.is_scattered ? 2 : 1) - static_cast<Offset>(sizeof(BlockState));
   const Offset vector_bytes = (Offset{work.most_rows_in_a_block} * 8 + 15) / 16 * 16;
   CachePlan plan{};
   plan.vectors = static_cast<int>(std::clamp<Offset>(room / vector_bytes, 0, 3));
@@ -290,7 +292,7 @@ CachePlan plan_caches(const PersistentWork& work) {
   // Vectors off the chip move 1.4 times as fast when a warp's rows fill whole cache lines.
   plan.start_mask = plan.vectors < 3 ? ~31 : ~0;
   const Offset left = room - Offset{plan.vectors} * plan.vector_bytes;
-  // What shared memory leaves is L1, which p's scattered reads need more than a small part of A does.
+  // Any p needs it more than a small part of A does.
   const bool holds_records = 8 * left >= work.most_bytes_in_a_tile;
   plan.record_bytes = holds_records ? static_cast<int>(std::min(left, work.most_bytes_in_a_tile)) : 0;
 

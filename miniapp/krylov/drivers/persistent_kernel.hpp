@@ -28,6 +28,7 @@ struct PersistentWork {
   int resident_segments_per_tile;
   Index most_rows_in_a_block;
   Offset most_bytes_in_a_tile;
+  bool is_scattered;
   CgState* state;
 
   YOKE_PORTABLE VectorOperand p() const { return {vectors.p, dictionary}; }

@@ -125,6 +125,10 @@ SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceR
   // A few warps of each block keep the link full while the others work from GPU memory.
   const auto total = cpu_reduce<Offset>("yoke::linalg::size_slices", slices.size(),
                                         [&](const std::size_t k, Offset& bytes) { bytes += slices[k].bytes(); });
+  const auto add_scattered = [&](const std::size_t k, Offset& bytes) {
+    bytes += slices[k].has_long_offsets && 2 * slices[k].lists > slices[k].rows ? slices[k].bytes() : 0;
+  };
+  plan.is_scattered = 2 * cpu_reduce<Offset>("yoke::linalg::size_slices", slices.size(), add_scattered) > total;
   const Offset room = std::max<Offset>(0, rules.most_gpu_bytes - plan.gpu_bytes());
   const int streaming = total > room ? std::max(1, rules.segments_per_tile / 8) : 0;
   plan.resident_segments_per_tile = rules.segments_per_tile - streaming;

@@ -27,7 +27,7 @@ class Predict(YokeTest):
         self.assertAlmostEqual(found["gpu_bytes_needed"] / (0.73 * 104e6), 1, delta=0.05)
 
     def test_the_shipped_results_are_those_of_the_manual(self):
-        manual = "".join((REPOSITORY / "doc" / page).read_text() for page in ("performance.md", "auto.md"))
+        manual = "".join((REPOSITORY / "doc" / page).read_text() for page in ("performance.md", "study.md", "auto.md"))
         for table in json.loads((REPOSITORY / "config/measured/h100.json").read_text())["tables"]:
             for name, *figures in table["rows"]:
                 lines = [line for line in manual.splitlines() if line.startswith((f"| {name} ", f"| {name},"))]

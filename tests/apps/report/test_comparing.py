@@ -149,7 +149,7 @@ class TimeToSolution(ComparingTest):
         (machine,) = self.report({"r": [json.dumps(record) + "\n"]})["machines"]
         # Each side moves 450 GB in an iteration.
         self.assert_close([side["bytes_per_second"]["median"] for side in machine["roofline"]], [90e9, 450e9], 1)
-        self.assert_close([side["limit_bytes_per_second"] for side in machine["roofline"]], [100e9 / 0.85, 1200e9], 1)
+        self.assert_close([side["limit_bytes_per_second"] for side in machine["roofline"]], [100e9 / 0.75, 1200e9], 1)
         bars = {bar["lane"]: (bar["start"], bar["busy_seconds"]["median"]) for bar in machine["timeline"]}
         self.assertEqual(bars, {"copy_to_gpu": (0, 0.5), "copy_to_host": (0.5, 1.5), "gpu": (0.5, 1), "cpu": (2, 5)})
 

@@ -14,11 +14,11 @@ def reading(gigabytes_per_second):
     return measured({"bytes": round(gigabytes_per_second * GB), "seconds": 1})
 
 
-# The kernels reach 0.85 of the CPU's bandwidth, which is 100 GB/s, and 0.75 of the GPU's, which is 900 GB/s, or 840 in
+# The kernels reach 0.75 of the CPU's bandwidth, which is 100 GB/s, and 0.75 of the GPU's, which is 900 GB/s, or 840 in
 # a split. The matrix has 900 GB.
 NODE = PROFILE | {
     "experiments": {
-        "bandwidth.cpu": reading(100 / 0.85),
+        "bandwidth.cpu": reading(100 / 0.75),
         "bandwidth.gpu": reading(1200),
         "transfer.pinned.to_gpu": reading(10),
         "transfer.pinned.to_host": reading(10),
@@ -88,7 +88,7 @@ class Model(YokeTest):
         self.assert_near([error["median_error"], error["refined_median_error"]], [0.45, (0.2 + 1 / 28) / 2])
 
     def test_what_if_shares_by_the_refined_rates(self):
-        (what_if,) = self.report(sweep(), "--cpu-bandwidth", 560 / 0.85)["what_if"]
+        (what_if,) = self.report(sweep(), "--cpu-bandwidth", 560 / 0.75)["what_if"]
         # 420 GB/s beside 75 here, and beside three quarters of 560 there.
         self.assert_near(list(what_if["predicted_here"].values()), [420 / 495, False, 900 / 495], delta=0.01)
         self.assert_near(list(what_if["predicted_there"].values()), [0.5, False, 900 / 840], delta=0.01)

@@ -92,11 +92,11 @@ class Scaling(YokeTest):
         strong = self.predicted("strong", "--network-latency", "1000")
         self.assertEqual(list(strong), [2**power for power in range(11)])
         self.assertEqual((strong[1]["predicted"]["network"], strong[1]["speedup"]), (0, 1))
-        # Two reductions of two steps, at 1 ms each. The stepped GPU reads 450 × 0.65 / 0.75 GB/s, beside the CPU's 75.
+        # Two reductions of two steps, at 1 ms each. The stepped GPU reads 450 × 0.82 / 0.75 GB/s, beside the CPU's 75.
         self.assertAlmostEqual(strong[4]["predicted"]["network"], 4e-3, delta=1e-5)
-        self.assertAlmostEqual(strong[4]["predicted"]["total"], 225 / (390 + 75) + 4e-3, delta=5e-3)
+        self.assertAlmostEqual(strong[4]["predicted"]["total"], 225 / (492 + 75) + 4e-3, delta=5e-3)
         weak = self.predicted("weak", "--network-latency", "1000")
-        self.assertAlmostEqual(weak[1024]["predicted"]["total"], 900 / (390 + 75) + 20e-3, delta=0.02)
+        self.assertAlmostEqual(weak[1024]["predicted"]["total"], 900 / (492 + 75) + 20e-3, delta=0.02)
         self.assertIn("Predicted for up to 1,024 nodes", self.text())
 
     def test_predicts_only_from_one_rank_that_sent_halos(self):

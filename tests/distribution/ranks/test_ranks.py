@@ -199,7 +199,7 @@ class Multigrid(RanksTest):
     def test_small_levels_gather_onto_fewer_ranks(self):
         beam = "gen:beam_hex,scale=0.03"
         for ranks, *system in ((7, "gen:poisson2d,n=110"), (6, beam, "--rhs", beam, "--coordinates", beam)):
-            levels = [level["cpu"] for level in self.compare(ranks, *system)["amg"]["by_level"]]
+            levels = [level["cpu"] for level in self.compare(ranks, *system, "--gpu-fraction", 0)["amg"]["by_level"]]
             self.assertEqual((levels[0]["ranks"], levels[-1]["ranks"]), (ranks, 1))
             self.assertTrue(any(1 < level["ranks"] < ranks for level in levels), levels)
             self.assertTrue(all(level["ranks"] == 1 or level["rows"] >= 500 * level["ranks"] for level in levels))
