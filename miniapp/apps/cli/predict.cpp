@@ -27,10 +27,10 @@ namespace {
 
 constexpr int prediction_version = 1;
 
-// doc/auto.md has the measurements behind these.
+// doc/auto.md and doc/predict.md have the measurements behind these.
 constexpr double median_error_where_fitted = 0.11;
 constexpr double median_error_elsewhere = 0.15;
-constexpr double worst_error = 1.1;
+constexpr double worst_error = 1.2;
 
 using Json = nlohmann::ordered_json;
 

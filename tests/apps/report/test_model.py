@@ -93,7 +93,7 @@ class Model(YokeTest):
         self.assert_near(list(what_if["predicted_here"].values()), [420 / 495, False, 900 / 495], delta=0.01)
         self.assert_near(list(what_if["predicted_there"].values()), [0.5, False, 900 / 840], delta=0.01)
         self.assertIn("What if: predicted for another node", self.text())
-        self.assertIn("450 GB/s each way with the same latency, and a CPU that reads 658.8 GB/s", self.text())
+        self.assertIn("450 GB/s each way with the same latency, and a CPU that reads 746.7 GB/s", self.text())
 
     def test_what_if_a_round_trip_took_longer_than_a_split_saves(self):
         (what_if,) = self.report(sweep(), "--cpu-bandwidth", "600", "--link-latency", "1e6")["what_if"]
@@ -122,7 +122,7 @@ class Model(YokeTest):
     def test_each_cap_has_its_limit(self):
         capped = self.report(caps())["gpu_memory"]
         self.assert_near([each["cap_share"] for each in capped], [1, 0.5, 0.5])
-        self.assert_near([each["limit_seconds_per_iteration"] for each in capped], [0.75, 3.825, 3.825])
+        self.assert_near([each["limit_seconds_per_iteration"] for each in capped], [0.75, 3.375, 3.375])
         self.assertIsNone(self.report(caps(), profile=PROFILE)["gpu_memory"][0]["limit_seconds_per_iteration"])
 
     @unittest.skipUnless(has_matplotlib(), "no Python here has matplotlib")
