@@ -23,7 +23,7 @@ View<Offset> count_long_entries(const Executor& on, const GroupsView& groups, co
   constexpr const char* label = "yoke::distribution::count_long_entries";
   const auto add = KOKKOS_LAMBDA(const Index k, Offset& sum) { sum += entries_of(k); };
   if (longest == INT32_MAX || parallel_reduce<Offset>(on, label, run.size(), add) == 0) return {};
-  const auto before = on.allocate<Offset>(label, run.size() + std::size_t{1});
+  auto before = on.allocate<Offset>(label, run.size() + std::size_t{1});
   parallel_for(
       on, label, run.size(), KOKKOS_LAMBDA(const Index k) { before(k) = entries_of(k); });
   prefix_sum(on, label, before);

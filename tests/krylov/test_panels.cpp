@@ -55,7 +55,8 @@ TEST_P(Panels, TakeTheIterationsOfSingleSolves) {
     const Result together = loads.solve(options);
     for (std::size_t k = 0; k < guesses.size(); k += 3) {
       const Solved alone = solved(a, loads.b[k], "rtol=1e-12 " + options, guesses[k]);
-      EXPECT_NEAR(together.right_hand_sides[k].iterations, alone.iterations, 1 + alone.iterations / 20) << options << k;
+      EXPECT_LE(std::abs(together.right_hand_sides[k].iterations - alone.iterations), 1 + alone.iterations / 20)
+          << options << k;
       EXPECT_TRUE(k > 0 || loads.x[k] != alone.x) << "a panel's sums round differently";
     }
     for (std::size_t k = 0; k < guesses.size(); ++k) EXPECT_LT(distance(loads.x[k], loads.expected[k]), 1e-7) << k;

@@ -24,7 +24,7 @@ class GpuSliced final : public SideMatrix {
   GpuSliced(const Executor& gpu, const SideLayout& layout, SlicePlan plan);
 
   void multiply(Part part, const double* x, const RowUpdate& update, PartialSums* sums) override;
-  void store_values(const SideRows& rows, const Executor& builder) override;
+  void store_values(const SideRows& all, const Executor& builder) override;
   std::int64_t bytes() const override { return plan().gpu_bytes() + plan().streamed_bytes(); }
   std::int64_t streamed_bytes() const override { return plan().streamed_bytes(); }
 
