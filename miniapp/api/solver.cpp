@@ -178,9 +178,10 @@ class Solver::Implementation {
     const Executor in_spare_room = sides_.on(Processor::gpu).with_pool(MemoryPool::streaming_beyond(spare));
     if (streams_multigrid(options, is_alone))
       return std::make_unique<amg::Multigrid>(sides_, modes, plan_.format_bytes(),
-                                              Executor::cpu(threads).with_pool(staged_.pool()), in_spare_room);
+                                              Executor::cpu(threads).with_pool(staged_.pool()), in_spare_room,
+                                              plan_.gpu_bytes + spare - driver_gpu_bytes);
     if (staged_.pool()) {
-      const Executor& side = sides_.on(sides_.has(Processor::gpu) ? Processor::gpu : Processor::cpu);
+      const Executor& side = sides_.on(sides_.first());
       return std::make_unique<amg::Multigrid>(sides_, modes, plan_.format_bytes(), side.with_pool(staged_.pool()));
     }
     std::optional<amg::GpuLevels> on_gpu;

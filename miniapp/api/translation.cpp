@@ -50,7 +50,7 @@ Result Translation::solve_own_rows(const std::vector<Column>& columns, const Mon
     std::vector<Column> group;
     for (std::size_t k = first; k < std::min(sound.size(), first + PanelRow::columns); ++k)
       group.push_back(columns[sound[k]]);
-    const auto panel = group.size() >= PanelCg::least_columns ? make_panel(krylov) : nullptr;
+    const auto panel = make_panel(krylov, static_cast<int>(group.size()));
     std::vector<HeadStart> starts =
         panel ? start_together(group, *panel, monitor, holder, shared) : std::vector<HeadStart>(group.size());
     for (std::size_t k = 0; k < group.size(); ++k) {
@@ -93,7 +93,7 @@ std::vector<HeadStart> Translation::start_together(const std::vector<Column>& co
     for (HeadStart& start : starts) start.is_stopped = !goes_on;
   }
   const double iterating = watch.lap();
-  const auto of_side = sides().has(Processor::gpu) ? &Seconds::gpu : &Seconds::cpu;
+  const auto of_side = sides().first() == Processor::gpu ? &Seconds::gpu : &Seconds::cpu;
   for (const auto time : {&Seconds::solve, &Seconds::iterate, of_side}) seconds.*time += iterating;
   return starts;
 }

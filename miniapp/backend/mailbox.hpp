@@ -41,6 +41,10 @@ struct Mailbox {
 
   Outbox from_gpu;
   Outbox from_cpu;
+  /// Where copy engines carry the halos, the GPU releases this once its p is written. The CPU then starts both copies,
+  /// and a third that sets `from_gpu.halo` for both sides.
+  std::uint32_t gpu_is_ready;
+  char gap[128 - sizeof(std::uint32_t)];
   std::uint32_t failed;
   std::int64_t patience_ns;
   std::int64_t gpu_wait_ns;  ///< how long the GPU's last run stood waiting for the CPU's sums
@@ -59,7 +63,8 @@ struct GridMailbox {
 
   Messages rounds[2];
   std::uint32_t ghosts_arrived;
-  char gap[128 - sizeof(std::uint32_t)];
+  std::uint32_t sequence;  ///< what that third copy reads
+  char gap[128 - 2 * sizeof(std::uint32_t)];
   std::uint32_t arrivals;
 };
 
@@ -68,7 +73,7 @@ struct CpuLink {
   static constexpr int blocks = 2;
 
   Mailbox* mailbox = nullptr;  ///< null when the GPU has every row
-  double* p = nullptr;         ///< the CPU's p, placed so that the GPU's numbering applies
+  double* p = nullptr;         ///< the CPU's p, placed so that the GPU's numbering applies; null under copy engines
   Range sent;
   Range ghosts;
 };

@@ -21,7 +21,6 @@ struct Streamed {
   static Streamed allocate(const char* label, const std::size_t size) {
     if (!pinning_pages_pays(sizeof(T) * size)) return {allocate_for_gpu<T*, PinnedMemory>(label, size), nullptr};
     // With room to start on a huge page, and to share no page with another array.
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
     const View<T> pages = yoke::allocate<T*, Kokkos::HostSpace>(label, size + 2 * huge_page / sizeof(T));
     const std::size_t first = divide_up(-reinterpret_cast<std::uintptr_t>(pages.data()) % huge_page, sizeof(T));
     const View<T> view(pages, std::pair(first, first + size));

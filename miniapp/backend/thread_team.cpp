@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <exception>
+
 #include "backend/runtime.hpp"
 #include "core/stopwatch.hpp"
 
@@ -25,8 +27,18 @@ double ThreadTeam::run(const std::function<void(Member&)>& work) {
   return wait_seconds;
 }
 
-void ThreadTeam::Member::release_halo(const std::uint32_t sequence) const {
-  if (is_first() && team_.mailbox_ != nullptr) release(team_.mailbox_->from_cpu.halo, sequence);
+void ThreadTeam::Member::release_halo(const std::uint32_t sequence) {
+  if (!is_first() || team_.mailbox_ == nullptr) return;
+  Mailbox& mailbox = *team_.mailbox_;
+  if (!team_.start_copies_) return release(mailbox.from_cpu.halo, sequence);
+  const Stopwatch waiting;
+  acquire(mailbox, mailbox.gpu_is_ready, sequence);
+  try {
+    team_.start_copies_();
+  } catch (const std::exception&) {
+    release(mailbox.failed, 1);  // Nothing may be thrown out of the region.
+  }
+  wait_seconds_ += waiting.seconds();
 }
 
 void ThreadTeam::Member::wait_for_halo(const std::uint32_t sequence) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "backend/mailbox.hpp"
@@ -16,8 +17,9 @@ class ThreadTeam {
  public:
   class Member;
 
-  /// `mailbox` is null unless the GPU has rows too.
-  ThreadTeam(const int shares, Mailbox* mailbox) : shares_(shares), mailbox_(mailbox), posts_(shares + 1) {}
+  /// `mailbox` is null unless the GPU has rows too. `start_copies` is empty unless copy engines carry the halos.
+  ThreadTeam(const int shares, Mailbox* mailbox, std::function<void()> start_copies = {})
+      : shares_(shares), mailbox_(mailbox), start_copies_(std::move(start_copies)), posts_(shares + 1) {}
 
   /// Calls `work` on each thread, and returns the seconds that the team waited for the GPU.
   double run(const std::function<void(Member&)>& work);
@@ -47,6 +49,7 @@ class ThreadTeam {
 
   int shares_;
   Mailbox* mailbox_;
+  std::function<void()> start_copies_;
   std::vector<Post> posts_;  ///< one for each share, and last the total with the GPU's
   std::uint64_t barriers_ = 0;
 };
@@ -73,7 +76,7 @@ class ThreadTeam::Member {
   }
 
   // These do nothing unless the GPU has rows too.
-  void release_halo(std::uint32_t sequence) const;
+  void release_halo(std::uint32_t sequence);
   void wait_for_halo(std::uint32_t sequence);
   /// Adds the GPU's sums to the last sum().
   Sums add_gpu(const Sums& own, Round round, std::uint32_t sequence);

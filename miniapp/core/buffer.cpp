@@ -9,7 +9,6 @@ namespace yoke {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 }  // namespace
 

@@ -7,6 +7,8 @@
 
 namespace yoke {
 
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
 /// Memory aligned to a cache line, and on huge pages when large. Throws std::bad_alloc.
 void* allocate_pages(std::size_t bytes);
 void free_pages(void* memory) noexcept;

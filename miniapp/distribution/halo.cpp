@@ -131,6 +131,25 @@ void Halo::finish() {
   add_time(sides_.seconds().mpi, [&] { sides_.ranks().wait(); });
 }
 
+std::function<void()> Halo::record_copies(const PerSide<double*>& x, std::uint32_t* flag, const std::uint32_t* value) {
+  if (!between_sides_ || !sharing_.has_copy_engine()) return nullptr;
+  GpuQueue& copies = between_sides_->copies;
+  std::function<void()> start = copies.capture([this, x, flag, value, &copies] {
+    for (const Processor side : both_sides) sharing_.bring_ghosts_to(side, x, copies);
+    if (gpu_is_emulated)
+      return submit(copies, [=](const GpuSpace& /*space*/) { __atomic_store_n(flag, *value, __ATOMIC_RELEASE); });
+    copies.copy_to_host(flag, value, sizeof *flag);
+  });
+  // A graph's first launch may wait for the GPU to be idle.
+  start();
+  copies.wait();
+  return start;
+}
+
+void Halo::wait_for_copies() {
+  if (between_sides_) between_sides_->copies.wait();
+}
+
 void Halo::take_seconds(Seconds& seconds) {
   if (!between_sides_) return;
   seconds.copy_to_gpu += between_sides_->timers.gpu.take_seconds();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -40,6 +42,11 @@ class Halo {
 
   /// Waits for all messages. After a failure it posts them first if need be, so that no neighbour waits for ever.
   void finish();
+
+  /// For a driver that hands over through flags. If copy engines carry the halos of a split, this gives a function that
+  /// starts both copies of `x`, and then copies a flag from GPU memory to pinned memory. Otherwise it is empty.
+  std::function<void()> record_copies(const PerSide<double*>& x, std::uint32_t* flag, const std::uint32_t* value);
+  void wait_for_copies();
 
   /// Adds the time spent on copies between the sides since the last call.
   void take_seconds(Seconds& seconds);

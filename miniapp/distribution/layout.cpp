@@ -67,13 +67,13 @@ struct Window {
   bool on_cpu;
 };
 
-void add_windows(const SideLayout& side, const Index first_group, const bool sorts, const bool on_cpu,
+void add_windows(const SideLayout& side, const Index first_group, const Index sorted, const bool on_cpu,
                  std::vector<Window>& windows) {
-  constexpr Index size = 256;
+  const Index size = sorted > 0 ? sorted : 256;
   for (int tile = 0; tile < side.tiles(); ++tile) {
     const Index last = first_group + side.tile_group_start[tile + 1];
     for (Index first = first_group + side.tile_group_start[tile]; first < last; first = windows.back().groups.end) {
-      windows.push_back({{first, last - first < size + size / 2 ? last : first + size}, sorts, on_cpu});
+      windows.push_back({{first, last - first < size + size / 2 ? last : first + size}, sorted > 0, on_cpu});
     }
   }
 }
@@ -106,6 +106,41 @@ bool choose_sorted(const Executor& on, const GroupsView& groups, const View<Wind
                  KOKKOS_LAMBDA(const std::size_t w, Index& count) { count += windows(w).sorts ? 1 : 0; });
 }
 
+/// Sorts a window's row lengths into a few classes of equal width. Rows far above the mean share the first.
+class LengthClasses {
+ public:
+  static constexpr int count = 128;
+
+  KOKKOS_INLINE_FUNCTION LengthClasses(const GroupsView& groups, const Range window) {
+    Index longest = 0;
+    Offset total = 0;
+    for (Index k = window.begin; k < window.end; ++k) {
+      shortest_ = min_of(shortest_, groups.row_length(k));
+      longest = max_of(longest, groups.row_length(k));
+      total += groups.row_length(k);
+    }
+    while ((min_of<Offset>(longest, 4 * total / window.size()) - shortest_) >> width_log2_ >= count) ++width_log2_;
+  }
+
+  KOKKOS_INLINE_FUNCTION int of(const Index length) const {
+    return max_of(0, count - 1 - ((length - shortest_) >> width_log2_));
+  }
+
+ private:
+  Index shortest_ = INT32_MAX;
+  int width_log2_ = 0;
+};
+
+/// Within a window. It is small, since a GPU thread holds one for each class.
+struct Counts {
+  std::uint16_t groups;
+  std::uint16_t rows;
+
+  KOKKOS_INLINE_FUNCTION void add(const Index more_groups, const Index more_rows) {
+    *this = {static_cast<std::uint16_t>(groups + more_groups), static_cast<std::uint16_t>(rows + more_rows)};
+  }
+};
+
 /// Fills those of a Layout's arrays that are not null.
 struct NumberRows {
   GroupsView groups;
@@ -121,31 +156,37 @@ struct NumberRows {
   KOKKOS_INLINE_FUNCTION void operator()(const std::size_t number) const {
     const Window window = windows[number];
     Index* group_start = window.on_cpu ? cpu_group_start : gpu_group_start;
-    Index group = window.groups.begin - (window.on_cpu ? gpu_groups : 0);
-    Index position = groups.rows_before(window.groups.begin);
-    const auto place = [&](const Range rows) {
+    const Index first_group = window.groups.begin - (window.on_cpu ? gpu_groups : 0);
+    const Index first_position = groups.rows_before(window.groups.begin);
+    // Moves `next` past the k-th group.
+    const auto place = [&](const Index k, Counts& next) {
+      const Range rows = groups.rows(k);
+      Index position = first_position + next.rows;
       for (Index row = rows.begin; row < rows.end; ++row, ++position) {
         if (row_at != nullptr) row_at[position] = row;
         if (row_at != nullptr) position_of[row] = position;
         if (rank_in_group != nullptr) rank_in_group[position] = static_cast<std::uint8_t>(row - rows.begin);
       }
-      if (group_start != nullptr) group_start[++group] = position - (window.on_cpu ? gpu_rows : 0);
+      next.add(1, rows.size());
+      if (group_start != nullptr) group_start[first_group + next.groups] = position - (window.on_cpu ? gpu_rows : 0);
     };
-    if (group_start != nullptr && group == 0) group_start[0] = 0;
+    if (group_start != nullptr && first_group == 0) group_start[0] = 0;
+    Counts before{};
     if (!window.sorts) {
-      for (Index k = window.groups.begin; k < window.groups.end; ++k) place(groups.rows(k));
+      for (Index k = window.groups.begin; k < window.groups.end; ++k) place(k, before);
       return;
     }
-    // A pass for each length, the longest first: stable, and with no scratch space. The first only finds the longest.
-    for (Index length = INT32_MAX; length >= 0;) {
-      Index shorter = -1;
-      for (Index k = window.groups.begin; k < window.groups.end; ++k) {
-        const Index own = groups.row_length(k);
-        if (own == length) place(groups.rows(k));
-        shorter = max_of(shorter, own < length ? own : -1);
-      }
-      length = shorter;
+    // A stable counting sort, the longest first.
+    const LengthClasses classes(groups, window.groups);
+    Counts next[LengthClasses::count] = {};
+    for (Index k = window.groups.begin; k < window.groups.end; ++k)
+      next[classes.of(groups.row_length(k))].add(1, groups.rows(k).size());
+    for (Counts& counts : next) {
+      const Counts own = counts;
+      counts = before;
+      before.add(own.groups, own.rows);
     }
+    for (Index k = window.groups.begin; k < window.groups.end; ++k) place(k, next[classes.of(groups.row_length(k))]);
   }
 };
 
@@ -231,8 +272,8 @@ Layout lay_out(const RowSplit& split, const Tiling& gpu, const Tiling& cpu) {
   layout.cpu.interior_tiles = cut_tiles(on, groups, split.cpu_interior, cpu, layout.cpu);
 
   std::vector<Window> windows;
-  add_windows(layout.gpu, 0, gpu.sort_by_length, /*on_cpu=*/false, windows);
-  add_windows(layout.cpu, layout.gpu.groups(), cpu.sort_by_length, /*on_cpu=*/true, windows);
+  add_windows(layout.gpu, 0, gpu.sorted_window, /*on_cpu=*/false, windows);
+  add_windows(layout.cpu, layout.gpu.groups(), cpu.sorted_window, /*on_cpu=*/true, windows);
   number_rows(on, split.groups, windows, layout);
   for (const Processor side : both_sides) list_long_rows(on, groups.row_start, layout.row_at.on(on), layout[side]);
   return layout;

@@ -26,8 +26,9 @@ struct Layout : PerSide<SideLayout> {
 struct Tiling {
   int tiles = 1;  ///< for each part
   Balance balance = Balance::work;
-  /// Brings rows of like length together within a tile, where a sliced format would otherwise store much padding.
-  bool sort_by_length = false;
+  /// Among so many groups, at most 4,096, rows of like length are brought together where a sliced format would
+  /// otherwise store much padding. With 0 none are.
+  Index sorted_window = 0;
   Index longest_row = INT32_MAX;  ///< see SideLayout::longest_in_tile
   /// What a row itself costs: its loop, and its entries of p and q.
   Offset entries_per_row = 2;

@@ -7,7 +7,8 @@
 namespace yoke {
 
 // A product has up to four kernels on a side: interior rows, boundary rows, their completion, and other ranks' columns.
-// The GPU alone has one, and two for the residual and a preconditioner, which run while the product's parts are read.
+// The GPU alone has one and the long rows', which together have at most `most_teams`. It has two more for the residual
+// and a preconditioner, which run while the product's parts are read.
 static_assert(3 * sizeof(Sums) * most_teams <= Reduction::gpu_bytes);
 
 Reduction::Reduction(Sides& sides, const Processor reader)

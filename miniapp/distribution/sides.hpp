@@ -25,6 +25,9 @@ class Sides {
   const Executor& on(const Processor side) const { return executors_[side]; }
   bool has(const Processor side) const { return layout_[side].rows > 0; }
 
+  /// The GPU if it has rows, and else the CPU.
+  Processor first() const { return has(Processor::gpu) ? Processor::gpu : Processor::cpu; }
+
   /// Calls `launch`, which starts kernels on `side`. What it runs in turn is timed as a part of it.
   template <class Launch>
   void run(const Processor side, const Work work, const Launch& launch) {

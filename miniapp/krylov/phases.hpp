@@ -48,6 +48,7 @@ class Phases {
   void update_direction(Scalar alpha, Scalar beta);
 
   Sides& sides() const { return sides_; }
+  Preconditioner& preconditioner() const { return *m_; }
   bool is_fused() const { return fused_.has_value(); }
   bool is_preconditioned() const { return !fused_ || fused_->gpu.kind != PreconditionerKind::none; }
 

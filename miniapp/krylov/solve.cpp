@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backend/runtime.hpp"
+#include "core/host_memory.hpp"
 #include "core/stopwatch.hpp"
 #include "krylov/diagnosis.hpp"
 #include "linalg/sliced/sliced_matrices.hpp"
@@ -32,8 +33,7 @@ class Solve {
     if (outcome_without_iterating()) return {};
     Recurrence cg;
     start(cg, false);
-    return {&panel, panel.add(cg, phases_.vectors(uses_gpu() ? Processor::gpu : Processor::cpu)),
-            relative_residual(1.0)};
+    return {&panel, panel.add(cg, phases_.vectors(phases_.sides().first())), relative_residual(1.0)};
   }
 
   Result run(const Norm& callers_b) {
@@ -180,9 +180,10 @@ class Solve {
   Status correct_x(const bool is_restart) {
     Seconds& seconds = result_.seconds;
     const std::unique_ptr<CgState> state(new CgState);  // Its log needs no clearing.
-    start(state->cg, is_restart);
     const bool resumes = !is_restart && head_start_.panel != nullptr;
-    if (resumes) resume(state->cg);
+    resumes ? resume(state->cg) : start(state->cg, is_restart);
+    // Only some ranks may have a monitor, but all must pause at the same iterations.
+    for (const std::int64_t every : ranks_.gather(monitor_.every)) pause_every_ = std::gcd(pause_every_, every);
     (is_restart ? seconds.solve : seconds.setup) += clock_.lap();
 
     const std::int64_t faults = page_faults();
@@ -218,8 +219,6 @@ class Solve {
     krylov_.sums.clear();
     phases_.start(PowerOfTwo(r_exponent_ - residual_.plain.exponent), krylov_.sums);
     cg.start(krylov_.sums.total());
-    // Only some ranks may have a monitor, but all must pause at the same iterations.
-    for (const std::int64_t every : ranks_.gather(monitor_.every)) pause_every_ = std::gcd(pause_every_, every);
   }
 
   /// Gives the driver runs of about 50 ms, and between them reads its log and asks the monitor.
@@ -258,7 +257,7 @@ class Solve {
 
   void resume(Recurrence& cg) {
     const PanelCg::Lane& lane = head_start_.panel->lanes()[head_start_.lane];
-    head_start_.panel->copy_out(head_start_.lane, phases_.vectors(uses_gpu() ? Processor::gpu : Processor::cpu));
+    head_start_.panel->copy_out(head_start_.lane, phases_.vectors(phases_.sides().first()));
     cg = lane.cg;
     for (const Step& step : lane.steps) note(step, false);
   }
@@ -309,25 +308,34 @@ Result solve(Krylov& krylov, const CallerVectors& vectors, const Monitor& monito
   return Solve(krylov, vectors, monitor, head_start).run(callers_b);
 }
 
-std::unique_ptr<PanelCg> make_panel(const Krylov& krylov) {
+std::unique_ptr<PanelCg> make_panel(const Krylov& krylov, const int count) {
   const Sides& sides = krylov.phases.sides();
-  const Processor side = sides.has(Processor::gpu) ? Processor::gpu : Processor::cpu;
-  const SideLayout& layout = sides.layout()[side];
-  // With short rows the vectors are most of the traffic, and a panel of them leaves the caches sooner.
-  const bool may_gain = layout.entries >= Offset{20} * layout.rows && krylov.phases.is_fused();
+  const Executor& on = sides.on(sides.first());
+  const SideLayout& layout = sides.layout()[sides.first()];
   const bool is_plain = krylov.null_space == nullptr && krylov.options.norm == ResidualNorm::plain;
-  if (!sides.ranks().is_alone() || sides.layout().is_split() || !may_gain || !is_plain) return nullptr;
-  const BlockDiagonal inverse = krylov.phases.inverse(side);
-  if (side == Processor::cpu) {
-    std::unique_ptr<PanelProduct> product = krylov.a.on(side)->panel_product();
+  if (!sides.ranks().is_alone() || sides.layout().is_split() || !is_plain || count < PanelCg::few_columns)
+    return nullptr;
+  const SideMatrix& a = *krylov.a.on(sides.first());
+  // With short rows the vectors are most of the traffic, and a panel of them leaves the caches sooner.
+  const Offset mean_length = layout.entries / layout.rows;
+  if (const std::optional<PanelForm> m = krylov.phases.preconditioner().for_panels()) {
+    if (mean_length < 10 && !on.is_gpu()) return nullptr;
+    const int least = mean_length < 10 ? 7 : 5;
+    PanelMap product = count >= least ? a.panel_map() : nullptr;
+    if (!product) return nullptr;
+    return make_stepped_panel_cg(on, layout.rows, std::move(product), *m, least,
+                                 on.is_gpu() ? krylov.spare_gpu_bytes() : available_host_bytes());
+  }
+  if (mean_length < 20 || !krylov.phases.is_fused()) return nullptr;
+  const BlockDiagonal inverse = krylov.phases.inverse(sides.first());
+  if (!on.is_gpu()) {
+    std::unique_ptr<PanelProduct> product = a.panel_product();
     return product ? make_cpu_panel_cg(layout, std::move(product), inverse) : nullptr;
   }
-  const auto* a = dynamic_cast<const GpuSliced*>(krylov.a.on(side));
   // A single column hardly reads memory for a matrix that the GPU's caches can hold.
   constexpr std::int64_t cached_bytes = 64 << 20;
-  if (a == nullptr || a->long_rows().rows > 0 || a->streamed_bytes() > 0) return nullptr;
-  if (a->bytes() < cached_bytes && !gpu().emulated) return nullptr;
-  return make_gpu_panel_cg(sides.on(side), layout, *a, inverse, krylov.spare_gpu_bytes());
+  if (!a.panel_map() || (a.bytes() < cached_bytes && !gpu().emulated)) return nullptr;
+  return make_gpu_panel_cg(on, layout, dynamic_cast<const GpuSliced&>(a), inverse, krylov.spare_gpu_bytes());
 }
 
 HeadStart enter_panel(Krylov& krylov, const CallerVectors& vectors, const Norm& callers_b, PanelCg& panel) {

@@ -45,8 +45,8 @@ struct HeadStart {
 Result solve(Krylov& krylov, const CallerVectors& vectors, const Monitor& monitor, const Norm& callers_b = {},
              const HeadStart& head_start = {});
 
-/// Null unless columns gain by sharing their passes over this system.
-std::unique_ptr<PanelCg> make_panel(const Krylov& krylov);
+/// Null unless so many columns gain by sharing their passes over this system.
+std::unique_ptr<PanelCg> make_panel(const Krylov& krylov, int count);
 
 /// Goes as far as solve() does before its first iteration, and gives that state to a lane of `panel`, unless there will
 /// be no iteration. It changes x only as solve() is going to.

@@ -41,8 +41,9 @@ struct JacobiRow {
 };
 
 /// r -= alpha q and z = M^-1 r; returns r.z and r.r. The items of `share` are blocks under block-Jacobi, else rows.
-YOKE_PORTABLE Sums update_residual(const Vectors v, const BlockDiagonal inverse, const double alpha,
-                                   const Share share) {
+/// Without a preconditioner z is r, and q gets it only on request.
+YOKE_PORTABLE Sums update_residual(const Vectors v, const BlockDiagonal inverse, const double alpha, const Share share,
+                                   const bool copies_r = false) {
   if (inverse.has_blocks()) return update_residual_in_blocks(v, inverse, alpha, share);
   if (inverse.kind == PreconditionerKind::jacobi) {
     return for_share(
@@ -56,19 +57,20 @@ YOKE_PORTABLE Sums update_residual(const Vectors v, const BlockDiagonal inverse,
       share, [=](const Index i) { return v.r[i] - alpha * v.q[i]; },
       [=](const Index i, const double r) {
         v.r[i] = r;
+        if (copies_r) v.q[i] = r;
         return Sums{0.0, r * r};
       });
   return {sums.norm, sums.norm};
 }
 
 /// x += alpha p and p = z + beta p. Updating x here rather than with r saves a pass over p.
-YOKE_PORTABLE void update_direction(const Vectors v, const bool is_preconditioned, const double alpha,
-                                    const double beta, const Share rows) {
+YOKE_PORTABLE void update_direction(const Vectors v, const bool z_is_in_q, const double alpha, const double beta,
+                                    const Share rows) {
   struct Updated {
     double x;
     double p;
   };
-  const double* z = is_preconditioned ? v.q : v.r;
+  const double* z = z_is_in_q ? v.q : v.r;
   for_share(
       rows,
       [=](const Index i) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "backend/parallel.hpp"
+#include "io/entry_hash.hpp"
 #include "linalg/whole_rows.hpp"
 
 namespace yoke {
@@ -20,6 +21,12 @@ KOKKOS_INLINE_FUNCTION bool dwarfs_its_row(const WholeRows& a, const Index row, 
   });
 }
 
+/// std::ilogb() without a call, which would take as long as the rest of a short row.
+KOKKOS_INLINE_FUNCTION int exponent_of(const double value) {
+  const auto biased = static_cast<int>(bits_of(value) >> 52U & 0x7ffU);
+  return biased > 0 ? biased - 1023 : std::ilogb(value);
+}
+
 /// The diagonal entries of rows of one kind.
 struct Diagonals {
   Offset count = 0;
@@ -27,7 +34,7 @@ struct Diagonals {
   Offset exponents = 0;
 
   KOKKOS_INLINE_FUNCTION void add(const double diagonal) {
-    if (diagonal != 0.0) *this += {1, diagonal < 0.0 ? 1 : 0, std::ilogb(diagonal)};
+    if (diagonal != 0.0) *this += {1, diagonal < 0.0 ? 1 : 0, exponent_of(diagonal)};
   }
   KOKKOS_INLINE_FUNCTION void operator+=(const Diagonals& other) {
     count += other.count;

@@ -26,6 +26,7 @@ class SideMatrix {
   virtual void store_values(const SideRows& rows, const Executor& builder) = 0;
 
   /// Null unless the format has one. This side must have every row.
+  virtual PanelMap panel_map() const { return nullptr; }
   virtual std::unique_ptr<PanelProduct> panel_product() const { return nullptr; }
 
   /// What a product reads, and the part of that which the GPU reads from host memory.

@@ -13,6 +13,10 @@ std::int64_t Storage::gpu_bytes(const SideLayout& side) const {
   return gpu_slices ? gpu_slices->gpu_bytes() : gpu_csr_bytes(side, offset_bits);
 }
 
+std::int64_t Storage::cpu_bytes(const SideLayout& side) const {
+  return static_cast<std::int64_t>(cpu_bytes_per_entry(format.cpu) * static_cast<double>(side.entries));
+}
+
 double cpu_bytes_per_entry(const Format format) {
   if (format == Format::triangle) return triangle_bytes_per_entry;
   return format == Format::sliced ? simd_slice_bytes_per_entry : csr_bytes_per_entry;

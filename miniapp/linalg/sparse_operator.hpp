@@ -20,6 +20,8 @@ struct Storage {
 
   /// What the GPU's format will keep in GPU memory.
   std::int64_t gpu_bytes(const SideLayout& side) const;
+  /// About what the CPU's will take.
+  std::int64_t cpu_bytes(const SideLayout& side) const;
 };
 
 /// An estimate of what a format takes on the CPU for each entry, before it is built.

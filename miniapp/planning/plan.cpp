@@ -159,14 +159,12 @@ Plan for_any_fraction(Planner planner) {
 }  // namespace
 
 std::int64_t Plan::format_bytes() const {
-  const double on_cpu = cpu_bytes_per_entry(storage.format.cpu) * static_cast<double>(layout.cpu.entries);
-  return static_cast<std::int64_t>(on_cpu) + (layout.gpu.rows > 0 ? storage.gpu_bytes(layout.gpu) : 0);
+  return storage.cpu_bytes(layout.cpu) + (layout.gpu.rows > 0 ? storage.gpu_bytes(layout.gpu) : 0);
 }
 
 std::int64_t Plan::host_bytes() const {
-  const double vectors = 8.0 * (4.0 * layout.cpu.rows + static_cast<double>(layout.rows()));
-  const double matrix = cpu_bytes_per_entry(storage.format.cpu) * static_cast<double>(layout.cpu.entries);
-  return static_cast<std::int64_t>(matrix + vectors) + (storage.gpu_slices ? storage.gpu_slices->streamed_bytes() : 0);
+  const std::int64_t vectors = std::int64_t{sizeof(double)} * (std::int64_t{4} * layout.cpu.rows + layout.rows());
+  return storage.cpu_bytes(layout.cpu) + vectors + (storage.gpu_slices ? storage.gpu_slices->streamed_bytes() : 0);
 }
 
 std::int64_t room_on_gpu(const Options& options) {

@@ -31,7 +31,12 @@ bool has_persistent_kernel() {
 bool flags_can_serve(const Options& options) {
   // Pages that move need the launches and waits of the stepped driver between their moves.
   const bool pages_move = options.memory == MemoryMode::managed && (!*options.advice || *options.prefetch);
-  return has_persistent_kernel() && !pages_move &&
+  // Kokkos 3 waits for the GPU at the end of each region that a tool sees, and the GPU would wait for the CPU.
+  if (options.driver == Driver::automatic && Kokkos::Profiling::profileLibraryLoaded()) return false;
+  // Emulated copies need a third thread, for which every iteration would wait.
+  const bool copies_are_slow =
+      options.memory == MemoryMode::explicit_copy && gpu().emulated && options.driver != Driver::persistent;
+  return has_persistent_kernel() && !pages_move && !copies_are_slow &&
          why_driver_cannot_run(Driver::persistent, options, true, true) == nullptr;
 }
 
@@ -98,7 +103,7 @@ int choose_offset_bits(const Options& options, const RowSplit& split) {
 /// A row is long if it has more than one of `parts` equal parts of the entries, and is not one of many like it.
 Tiling sliced_tiling(const int tiles, const Balance balance, const Index rows, const Offset entries, const int parts) {
   const Offset longest = std::max({Offset{1024}, 4 * entries / std::max(rows, 1), entries / parts});
-  return {tiles, balance, true, clamped(longest, INT32_MAX)};
+  return {tiles, balance, 256, clamped(longest, INT32_MAX)};
 }
 
 int gpu_tiles(const Plan& plan, const RowSplit& split) {
@@ -118,16 +123,27 @@ int gpu_tiles(const Plan& plan, const RowSplit& split) {
   return entries <= 8192 ? 1 : clamped(entries / 4096, blocks);
 }
 
-int segments_per_tile(const Options& options) {
-  return options.driver == Driver::persistent ? persistent_segments_per_tile : GpuSliced::segments_per_team;
+SliceRules gpu_slice_rules(const Options& options, const SideLayout& side) {
+  const bool is_persistent = options.driver == Driver::persistent;
+  // Jacobi's diagonal and long rows take the registers that would give the persistent kernel more warps.
+  const bool is_lean = options.preconditioner == PreconditionerKind::none && side.long_rows.empty();
+  const bool has_runs = !GpuSliced::has_short_rows(side.rows, side.entries) || (is_persistent && !is_lean);
+  SliceRules rules{has_runs ? SliceStyle::warp : SliceStyle::warp_without_runs,
+                   is_persistent ? persistent_segments_per_tile(has_runs) : GpuSliced::segments_per_team};
+  rules.may_code_values = true;
+  return rules;
 }
 
 Tiling gpu_tiling(const Plan& plan, const RowSplit& split) {
   const int tiles = gpu_tiles(plan, split);
   if (plan.storage.format.gpu != Format::sliced) return {tiles};
-  const int warps = tiles * segments_per_tile(plan.options);
+  const bool is_persistent = plan.options.driver == Driver::persistent;
+  const int warps = tiles * (is_persistent ? persistent_segments_per_tile(true) : GpuSliced::segments_per_team);
   Tiling tiling = sliced_tiling(tiles, Balance::work, split.gpu_rows(), split.gpu_entries(), 2 * warps);
-  if (plan.options.driver == Driver::persistent) tiling.entries_per_row = 1;  // Its vectors are on the chip.
+  // A wider window pads less. With rows of middling length that gains a column less than it costs a panel in locality.
+  const Offset mean_length = split.gpu_entries() / std::max(split.gpu_rows(), 1);
+  if (mean_length < 20 || mean_length > 64) tiling.sorted_window = 1024;
+  if (is_persistent) tiling.entries_per_row = 1;  // Its vectors are on the chip.
   return tiling;
 }
 
@@ -213,10 +229,7 @@ Plan Planner::plan_for(const double gpu_fraction, const std::optional<std::int64
       planned_null_vectors(options_.null_space) * gpu_vector_bytes(plan.sharing(), layout, Ghosts::without);
   std::optional<SlicePlan>& slices = plan.storage.gpu_slices;
   if (plan.storage.format.gpu == Format::sliced) {
-    SliceRules rules{SliceStyle::warp, segments_per_tile(plan.options)};
-    rules.may_code_values = true;
-    rules.finds_runs =
-        plan.options.driver == Driver::persistent || !GpuSliced::has_short_rows(layout.gpu.rows, layout.gpu.entries);
+    SliceRules rules = gpu_slice_rules(plan.options, layout.gpu);
     if (stream_beyond) rules.most_gpu_bytes = *stream_beyond - beside_matrix - for_cycle;
     slices = plan_slices({a_, layout}, Processor::gpu, rules);
   }

@@ -48,9 +48,8 @@ const char* why_driver_cannot_run(const Driver driver, const Options& options, c
   }
   if (driver == Driver::queued) return uses_cpu ? "driver queued needs every row on the GPU" : nullptr;
   if (uses_gpu && options.format == Format::csr) return "driver persistent needs format sliced on the GPU";
-  if (uses_gpu && uses_cpu && (options.exchange == Exchange::whole || options.memory == MemoryMode::explicit_copy)) {
-    return "driver persistent runs a split only with exchange halo, in mapped, managed or system memory";
-  }
+  if (uses_gpu && uses_cpu && options.exchange == Exchange::whole)
+    return "driver persistent runs a split only with exchange halo";
   return nullptr;
 }
 

@@ -16,15 +16,15 @@ struct BlockDiagonal {
   /// Whether the items of a pass are blocks, and not rows.
   YOKE_PORTABLE bool has_blocks() const { return kind == PreconditionerKind::block_jacobi; }
 
-  /// z = M^-1 r on one block; calls `finish(i, z_i)` for each row.
-  template <class Finish>
+  /// z = M^-1 r on one block; calls `finish(i, z_i)` for each row. The entries of r lie `Stride` apart.
+  template <Offset Stride = 1, class Finish>
   YOKE_PORTABLE void apply_block(const Index block, const double* r, const Finish& finish) const {
     const Index first = block_start[block];
     const Index end = block_start[block + 1];
     const double* entry = value + value_start[block];
     for (Index i = first; i < end; ++i) {
       double z = 0.0;
-      for (Index j = first; j < end; ++j) z += *entry++ * r[j];
+      for (Index j = first; j < end; ++j) z += *entry++ * r[j * Stride];
       finish(i, z);
     }
   }

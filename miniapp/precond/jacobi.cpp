@@ -62,13 +62,23 @@ Mirrored<Offset> place_blocks(const Mirrored<Index>& block_start) {
 /// Writes the values for the blocks of `shape`, and returns whether all were positive definite.
 bool invert_blocks(const Executor& on, const SideRows& rows, const BlockDiagonal shape, const Index blocks,
                    double* value) {
-  return 0 == parallel_reduce<Index>(
-                  on, "yoke::precond::invert_blocks", blocks, KOKKOS_LAMBDA(const Index k, Index& failures) {
-                    const Index first = shape.has_blocks() ? shape.block_start[k] : k;
-                    const Index size = shape.has_blocks() ? shape.block_start[k + 1] - first : 1;
-                    double* block = value + (shape.has_blocks() ? shape.value_start[k] : k);
-                    failures += invert_block_of(rows, first, size, block) ? 0 : 1;
-                  });
+  const auto invert = KOKKOS_LAMBDA(const Index k, Index& failures) {
+    const Index first = shape.block_start[k];
+    failures += invert_block_of(rows, first, shape.block_start[k + 1] - first, value + shape.value_start[k]) ? 0 : 1;
+  };
+  return parallel_reduce<Index>(on, "yoke::precond::invert_blocks", blocks, invert) == 0;
+}
+
+/// The same for blocks of one row. It goes in the caller's order, in which the matrix is read front to back.
+bool invert_diagonal(const Executor& on, const SideRows& rows, double* value) {
+  const auto invert = KOKKOS_LAMBDA(const Index source, Index& failures) {
+    const Index row = (rows.position_of != nullptr ? rows.position_of[source] : source) - rows.origin;
+    if (row < 0 || row >= rows.rows) return;
+    const double diagonal = rows.scale * value_at(rows.a, source, source);
+    value[row] = diagonal > 0.0 ? 1.0 / diagonal : 1.0;
+    failures += diagonal >= 0.0 ? 0 : 1;
+  };
+  return parallel_reduce<Index>(on, "yoke::precond::invert_diagonal", rows.a.rows, invert) == 0;
 }
 
 struct ApplyJacobi {
@@ -145,10 +155,10 @@ bool Jacobi::update_values(const OrderedMatrix& a) {
     if (value.size() == 0) continue;
     const Executor builder = a.builder(side);
     const BlockDiagonal shape = on(side, builder);
-    const Index blocks = shape.has_blocks() ? a.layout[side].groups() : a.layout[side].rows;
     const bool in_place = builder.processor() == side;
     const auto built = in_place ? value : builder.allocate<double>("yoke::precond::inverse", value.size());
-    positive = invert_blocks(builder, a.rows(side), shape, blocks, built.data()) && positive;
+    positive &= shape.has_blocks() ? invert_blocks(builder, a.rows(side), shape, a.layout[side].groups(), built.data())
+                                   : invert_diagonal(builder, a.rows(side), built.data());
     if (!in_place) sides_.on(side).copy_from_host(value.data(), built.data(), bytes_of(value));
   }
   return positive;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/hierarchy_report.hpp"
@@ -8,6 +9,15 @@
 #include "precond/block_diagonal.hpp"
 
 namespace yoke {
+
+/// A preconditioner for panels, where one side has every row.
+struct PanelForm {
+  using Apply = std::function<void(const MultiVector& r, const MultiVector& z)>;
+
+  std::int64_t bytes;  ///< what make() takes
+  /// Given A for panels, which must outlast the result.
+  std::function<Apply(Operator& a)> make;
+};
 
 /// A symmetric positive definite approximation M^-1 to the inverse of A, as the sides store it.
 class Preconditioner {
@@ -26,6 +36,8 @@ class Preconditioner {
 
   /// If it is row-local, the form in which another kernel can apply it. Its arrays stay in place through updates.
   virtual std::optional<PerSide<BlockDiagonal>> row_local() const { return std::nullopt; }
+
+  virtual std::optional<PanelForm> for_panels() { return std::nullopt; }
 
   virtual std::int64_t bytes(Processor side) const = 0;
   /// What the GPU reads of it from host memory.

@@ -44,12 +44,16 @@ TEST(Mailbox, GivesUpOnAStaleOrHalfWrittenMessage) {
 TEST(Mailbox, ASideThatGivesUpEndsBothWithAnError) {
   if (!built_with_persistent_kernel()) GTEST_SKIP() << "this build has no persistent kernel";
   const Csr a = tridiagonal(50'000, 2.0);
-  Assembled system(a, "gpu_fraction=0.5 memory=mapped driver=persistent");
-  Jacobi identity(system.sides, PreconditionerKind::none);
-  Phases phases(system.sides, *system.sharing, system.a, identity, Kernels::fused);
-  const auto state = started(system, phases, random_vector(a.rows, 1), 1000);
-  Seconds seconds;
-  EXPECT_THROW(make_persistent_loop(phases, system.a, /*patience_ns=*/0)->run(*state, 1000, seconds), UnsupportedError);
+  for (const std::string memory : {"mapped", "explicit"}) {
+    Assembled system(a, "gpu_fraction=0.5 driver=persistent memory=" + memory);
+    Jacobi identity(system.sides, PreconditionerKind::none);
+    Phases phases(system.sides, *system.sharing, system.a, identity, Kernels::fused);
+    const auto state = started(system, phases, random_vector(a.rows, 1), 1000);
+    Seconds seconds;
+    EXPECT_THROW(make_persistent_loop(phases, system.a, /*patience_ns=*/0)->run(*state, 1000, seconds),
+                 UnsupportedError)
+        << memory;
+  }
 }
 #endif
 

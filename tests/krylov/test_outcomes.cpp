@@ -164,7 +164,7 @@ TEST(Refusals, CoverMalformedArrays) {
 TEST(Refusals, CoverOptionsThatContradictEachOther) {
   for (const char* options :
        {"kernels=kokkos-kernels format=sliced", "driver=queued gpu_fraction=0.5",
-        "driver=persistent gpu_fraction=0.5 memory=explicit", "driver=persistent gpu_fraction=1 preset=paper"}) {
+        "driver=persistent gpu_fraction=0.5 exchange=whole", "driver=persistent gpu_fraction=1 preset=paper"}) {
     EXPECT_THROW(check_options(options_from(options)), InputError) << options;
   }
 }

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "backend/runtime.hpp"
 #include "io/generate.hpp"
 #include "support/solving.hpp"
@@ -82,6 +84,59 @@ TEST_P(Panels, GiveTheSameBitsHoweverTheCallerPauses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(OnEitherSide, Panels, testing::Values("gpu_fraction=0 format=triangle", "gpu_fraction=1"));
+
+class PanelsWithMultigrid : public Panels {};
+
+// Between them these have stencils, ragged slices, blocks, flat elements and a triangle.
+TEST_P(PanelsWithMultigrid, TakeTheIterationsOfSingleSolves) {
+  SymmetricBuilder band(4000);
+  for (Index i = 0; i < 4000; ++i) {
+    band.set(i, i, 12.001);
+    for (Index j = std::max(i - 6, 0); j < i; ++j) band.set(i, j, -1.0);
+  }
+  std::map<std::string, Csr> matrices{{"a band", band.build()}};
+  for (const char* spec : {"gen:heat_tet,scale=0.005", "gen:beam_tet,scale=0.005"}) matrices[spec] = generate(spec);
+  if (mentions(GetParam(), "gpu_fraction=1")) matrices["short rows"] = generate("gen:poisson2d,n=70");
+  for (const auto& [spec, a] : matrices) {
+    const std::string options = GetParam() + " preconditioner=amg rtol=1e-11";
+    Loads loads(a, 8);
+    const std::vector<Vector> guesses = loads.x;
+    const Result together = loads.solve(options);
+    EXPECT_EQ(together.status, Status::converged) << spec;
+    for (std::size_t k = 0; k < guesses.size(); ++k) {
+      EXPECT_LT(residual_of(a, loads.b[k], loads.x[k]), 1.1e-11) << spec << k;
+      if (k % 7 != 0) continue;
+      const Solved alone = solved(a, loads.b[k], options, guesses[k]);
+      EXPECT_LE(std::abs(together.right_hand_sides[k].iterations - alone.iterations), 1 + alone.iterations / 20)
+          << spec << k;
+      EXPECT_TRUE(k > 0 || loads.x[k] != alone.x) << spec << ": a panel's sums round differently";
+    }
+  }
+}
+
+TEST_P(PanelsWithMultigrid, KeepAColumnApartFromItsNeighbours) {
+  const Csr a = generate("gen:beam_hex,scale=0.003");
+  const std::string options = GetParam() + " preconditioner=amg fixed_iterations=5";
+  Loads plain(a, 6);
+  Loads mixed = plain;
+  mixed.b[1].assign(a.rows, 0.0);
+  mixed.b[2][0] = 1e300;
+  plain.solve(options);
+  mixed.solve(options);
+  for (const int k : {0, 3, 4, 5}) EXPECT_EQ(plain.x[k], mixed.x[k]) << k;
+}
+
+INSTANTIATE_TEST_SUITE_P(OnEitherSide, PanelsWithMultigrid,
+                         testing::Values("gpu_fraction=0", "gpu_fraction=0 format=sliced threads=3", "gpu_fraction=1"));
+
+TEST(Panel, OfMultigridIsLeftOutWhereItWouldExceedTheCap) {
+  const Csr a = generate("gen:poisson2d,n=100");
+  Loads loads(a, 8);
+  const std::string options = "gpu_fraction=1 preconditioner=amg rtol=1e-12 ";
+  const Solved alone = solved(a, loads.b[0], options, loads.x[0]);
+  loads.solve(options + "gpu_memory=" + std::to_string(alone.gpu.bytes + 300 * a.rows));
+  EXPECT_EQ(loads.x[0], alone.x);
+}
 
 TEST(Panel, IsLeftOutWhereItWouldExceedTheCap) {
   const Csr a = shell_for("gpu_fraction=1");

@@ -194,7 +194,7 @@ TEST_P(OnAwkwardPatterns, ThePersistentKernelIteratesAsThePortableOnesDo) {
     const Vector b = random_vector(a.rows, seed);
     const std::string common = std::string("fixed_iterations=4 preconditioner=") + (seed == 0 ? "none " : "jacobi ");
     const Vector expected = solved(a, b, common + "gpu_fraction=1 preset=paper").x;
-    for (const char* where : {"gpu_fraction=1", "gpu_fraction=0.6 memory=mapped"}) {
+    for (const char* where : {"gpu_fraction=1", "gpu_fraction=0.6 memory=mapped", "gpu_fraction=0.6 memory=explicit"}) {
       EXPECT_LT(distance(solved(a, b, common + "driver=persistent " + where).x, expected), 1e-10) << where << seed;
     }
   }

@@ -27,7 +27,7 @@ TEST_F(UnderACap, AGivenFractionIsRefusedWithTheLargestThatFits) {
 }
 
 TEST_F(UnderACap, ADriverThatCannotSplitIsRefusedForTheMemoryThatItLacks) {
-  for (const char* how : {"driver=queued", "driver=persistent memory=explicit", "driver=persistent exchange=whole"}) {
+  for (const char* how : {"driver=queued", "driver=persistent exchange=whole"}) {
     if (!built_with_persistent_kernel() && mentions(how, "persistent")) continue;
     const std::string message = refusal<UnsupportedError>(a, capped + "gpu_fraction=1 " + how);
     EXPECT_TRUE(mentions(message, "bytes of GPU memory")) << how << ": " << message;

@@ -83,7 +83,7 @@ TEST_F(Split, InEveryMemoryModeAndExchange) {
 }
 
 TEST_F(Split, UnderThePersistentDriver) {
-  for (const char* memory : {"managed", "mapped", "system"}) {
+  for (const char* memory : {"explicit", "managed", "mapped", "system"}) {
     solve_twice(std::string("gpu_fraction=0.6 driver=persistent memory=") + memory);
   }
 }

@@ -60,6 +60,7 @@ inline const std::vector<std::string> every_method = {
     "gpu_fraction=1 preset=paper memory=mapped",
     "gpu_fraction=1 kernels=kokkos-kernels",
     "gpu_fraction=0.4 memory=explicit",
+    "gpu_fraction=0.4 memory=explicit driver=stepped",
     "gpu_fraction=0.4 memory=explicit format=triangle reorder=rcm balance=rows threads=3",
     "gpu_fraction=0.4 memory=mapped",
     "gpu_fraction=0.4 memory=mapped format=triangle balance=rows threads=3",

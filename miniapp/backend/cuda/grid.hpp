@@ -78,6 +78,7 @@ class Grid {
   __device__ void exchange_halo(double* p, const std::uint32_t sequence) const {
     Mailbox& mailbox = *shape_.cpu.mailbox;
     const bool sending = is_sender();
+    if (shape_.cpu.p == nullptr) return signal_copies(sequence);
     if (!sending && threadIdx.x == 0) {
       wait_patiently(mailbox, [&] { return acquire_from_cpu(mailbox.from_cpu.halo) == sequence; });
     }
@@ -103,6 +104,17 @@ class Grid {
   }
 
  private:
+  __device__ void signal_copies(const std::uint32_t sequence) const {
+    Mailbox& mailbox = *shape_.cpu.mailbox;
+    if (threadIdx.x != 0) return;
+    if (is_sender()) {
+      shape_.mailbox->sequence = sequence;
+      return release_to_cpu(mailbox.gpu_is_ready, sequence);
+    }
+    wait_patiently(mailbox, [&] { return acquire_from_cpu(mailbox.from_gpu.halo) == sequence; });
+    release_to_blocks(shape_.mailbox->ghosts_arrived, sequence);
+  }
+
   template <bool HasNorm>
   __device__ __forceinline__ static Sums over_warp(const Sums& sums) {
     __syncwarp();

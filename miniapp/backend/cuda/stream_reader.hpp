@@ -8,9 +8,11 @@
 
 namespace yoke::cuda {
 
-/// The L2 policy under which what is read once leaves the cache first.
-inline std::uint64_t streaming_policy() {
-  return static_cast<std::uint64_t>(::cuda::access_property(::cuda::access_property::streaming{}));
+/// The L2 policy under which what is read once leaves the cache first, but for a share that is `kept` as usual.
+inline std::uint64_t streaming_policy(const float kept = 0.0F) {
+  using Property = ::cuda::access_property;
+  return static_cast<std::uint64_t>(kept > 0.0F ? Property(Property::normal{}, kept, Property::streaming{})
+                                                : Property(Property::streaming{}));
 }
 
 /// Reads a matrix from global memory under an L2 policy, a cuda::access_property.

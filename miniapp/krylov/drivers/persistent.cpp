@@ -41,7 +41,9 @@ class PersistentGpu {
     work_.tiles = side.tiles();
     work_.first_boundary_tile = side.boundary_tiles.begin;
     work_.resident_segments_per_tile = a.plan().resident_segments_per_tile;
+    work_.mean_row_length = side.entries / side.rows;
     work_.is_scattered = a.plan().is_scattered;
+    work_.has_runs = a.plan().has_runs();
     work_.state = state_.on_gpu();
     std::vector<Index> rows_of_block(side.shares(), 0);
     for (int tile = 0; tile < side.tiles(); ++tile)
@@ -56,12 +58,32 @@ class PersistentGpu {
     work_.most_bytes_in_a_tile = a_.plan().most_bytes_in_a_tile;
     state_.begin(cg);
     launch_persistent(gpu_.queue(), work_, iterations, first_sequence);
-    state_.end();
+    if (!uses_copy_engines()) state_.end();
   }
 
-  ResidentState& state() { return state_; }
+  /// The halos' copies may share a hardware queue with the kernel, so nothing may wait behind that until they are done.
+  const CgState& wait(Halo& halo) {
+    if (uses_copy_engines()) {
+      halo.wait_for_copies();
+      state_.end();
+    }
+    return state_.wait();
+  }
+
+  /// Leaves the halos to the copy engines, if the memory mode asks for that, and gives what starts them.
+  std::function<void()> use_copy_engines(Halo& halo, const MultiVector& p) {
+    CpuLink& link = work_.grid.cpu;
+    if (link.mailbox == nullptr) return nullptr;
+    auto start = halo.record_copies(p.data(), &link.mailbox->from_gpu.halo, &work_.grid.mailbox->sequence);
+    if (start) link.p = nullptr;
+    return start;
+  }
+
+  double seconds() const { return state_.gpu_seconds(); }
 
  private:
+  bool uses_copy_engines() const { return work_.grid.cpu.mailbox != nullptr && work_.grid.cpu.p == nullptr; }
+
   const Executor& gpu_;
   const GpuSliced& a_;
   ResidentState state_;
@@ -124,7 +146,8 @@ class PersistentLoop final : public Loop {
       mailbox_(0).patience_ns = patience_ns;
     }
     if (layout.gpu.rows > 0) gpu_.emplace(phases, dynamic_cast<GpuSliced&>(*a.on(Processor::gpu)), mailbox_.data());
-    if (layout.cpu.rows > 0) team_.emplace(layout.cpu.shares(), mailbox_.data());
+    if (layout.cpu.rows > 0)
+      team_.emplace(layout.cpu.shares(), mailbox_.data(), gpu_ ? gpu_->use_copy_engines(a.halo(), phases.p) : nullptr);
   }
 
   void run(CgState& state, const int iterations, Seconds& seconds) override {
@@ -140,9 +163,9 @@ class PersistentLoop final : public Loop {
     sequence_ += iterations;
     if (!gpu_) return;
 
-    state = gpu_->state().wait();
+    state = gpu_->wait(a_.halo());
     seconds.wait += watch.lap();
-    seconds.gpu += gpu_->state().gpu_seconds();
+    seconds.gpu += gpu_->seconds();
     if (mailbox == nullptr) return;
     seconds.gpu -= 1e-9 * static_cast<double>(mailbox->gpu_wait_ns);
     if (std::exchange(mailbox->failed, 0) != 0) {

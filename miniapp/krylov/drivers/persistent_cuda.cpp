@@ -11,8 +11,7 @@
 namespace yoke::cuda {
 namespace {
 
-constexpr int warps = persistent_segments_per_tile;
-constexpr int threads = 32 * warps;
+constexpr int most_warps = std::max(persistent_segments_per_tile(true), persistent_segments_per_tile(false));
 /// For all warps together this is an eighth of an H100's L2; twice as much starts to evict what is not yet read.
 constexpr int lookahead = 2560;
 
@@ -38,7 +37,7 @@ struct Tile {
   Range rows;
   Range items;
   Range long_rows;
-  WarpSegment segments[warps];
+  WarpSegment segments[most_warps];
 };
 
 struct BlockState {
@@ -51,10 +50,14 @@ extern __shared__ uint4 on_chip[];
 /// A block as the context of conjugate_gradients(). Every thread forms the same scalars from the same sums.
 ///
 /// Jacobi has a kernel of its own, because it gives registers to its diagonal that the product could use otherwise.
-/// So has a matrix that is plain, without codes or long rows, whose iteration is then some percent quicker.
-template <bool is_jacobi, bool is_plain>
+/// So has a matrix that is plain, without codes or long rows, whose iteration is then some percent quicker. Without
+/// runs the product needs fewer registers, which leaves room for more warps.
+template <bool is_jacobi, bool is_plain, bool has_runs>
 class Block {
  public:
+  static constexpr int warps = persistent_segments_per_tile(has_runs);
+  static constexpr int threads = 32 * warps;
+
   /// Brings the block's data on chip.
   __device__ __forceinline__ Block(const Arguments& arguments, BlockState& state)
       : work_(arguments.work),
@@ -98,7 +101,7 @@ class Block {
     for (int k = 0; k < tile_count_; ++k) {
       Share items = share_of(tiles_[k].items);
       if (k == 0) items.first += held_rows_ * threads;
-      sums += yoke::update_residual(tiles_[k].vectors, work_.inverse, alpha, items);
+      sums += yoke::update_residual(tiles_[k].vectors, work_.inverse, alpha, items, copies_r());
     }
     return is_preconditioned() ? grid_.sum<Round::residual, true>(sums, sequence())
                                : grid_.sum<Round::residual, false>(sums, sequence());
@@ -107,7 +110,8 @@ class Block {
   __device__ __forceinline__ void update_direction(const double alpha, const double beta) {
 #pragma unroll 1
     for (int k = 0; k < tile_count_; ++k) {
-      yoke::update_direction(tiles_[k].vectors, is_preconditioned(), alpha, beta, share_of(tiles_[k].rows));
+      yoke::update_direction(tiles_[k].vectors, is_preconditioned() || copies_r(), alpha, beta,
+                             share_of(tiles_[k].rows));
     }
     grid_.publish_p(++done_);
   }
@@ -115,7 +119,7 @@ class Block {
   __device__ Step* log() const { return blockIdx.x == 0 && threadIdx.x == threads - 1 ? work_.state->log : nullptr; }
 
  private:
-  static constexpr Coding coding = is_plain ? Coding::none : Coding::either;
+  static constexpr Coding coding = is_plain ? Coding::none : has_runs ? Coding::either : Coding::codes;
   static constexpr int held_batch = 2;
   static constexpr int most_held_rows = is_jacobi ? 14 : 0;
 
@@ -151,8 +155,9 @@ class Block {
     return sums;
   }
 
-  __device__ bool has_long_rows() const { return !is_plain && work_.long_rows.rows > 0; }
+  __device__ bool has_long_rows() const { return !is_plain && has_runs && work_.long_rows.rows > 0; }
   __device__ bool is_preconditioned() const { return work_.inverse.kind != PreconditionerKind::none; }
+  __device__ bool copies_r() const { return caches_.vectors == 1; }  ///< q is on the chip, and r is not
   __device__ std::uint32_t sequence() const { return first_sequence_ + done_; }
   __device__ int tile_number(const int k) const { return static_cast<int>(blockIdx.x) + k * work_.grid.blocks; }
   __device__ static int warp() { return static_cast<int>(threadIdx.x / 32); }
@@ -203,12 +208,12 @@ class Block {
       if (k == 0 && chip_at_ >= 0) {
         const WarpSegment copy{chip(chip_at_), chip(chip_at_) + (segment.end - segment.begin)};
         PlainReader reader;
-        dot += multiply_segment<coding>(copy, work_.p(), q, reader);
+        dot += multiply_segment<coding, has_runs>(copy, work_.p(), q, reader);
         continue;
       }
       const bool fetches = threadIdx.x % 32 == 0 && warp() < work_.resident_segments_per_tile;
       StreamReader reader{caches_.l2_policy, lookahead, segment.begin + lookahead, fetches ? segment.end : nullptr};
-      dot += multiply_segment<coding>(segment, work_.p(), q, reader);
+      dot += multiply_segment<coding, has_runs>(segment, work_.p(), q, reader);
       // The next iteration's first records load during the other phases, when memory would stand idle.
       reader.fetched = segment.begin;
       reader.approach(segment.begin);
@@ -271,33 +276,50 @@ class Block {
   int chip_at_ = -1;  ///< where in shared memory this warp's segment of the first tile lies, if it does
 };
 
-template <bool is_jacobi, bool is_plain>
-__global__ void __launch_bounds__(threads, 1) iterate_in_one_kernel(const __grid_constant__ Arguments arguments) {
+template <class Context>
+__global__ void __launch_bounds__(Context::threads, 1)
+    iterate_in_one_kernel(const __grid_constant__ Arguments arguments) {
   __shared__ alignas(BlockState) std::byte storage[sizeof(BlockState)];
   Recurrence cg = arguments.work.state->cg;
-  Block<is_jacobi, is_plain> block(arguments, *reinterpret_cast<BlockState*>(storage));
+  Context block(arguments, *reinterpret_cast<BlockState*>(storage));
   conjugate_gradients(block, cg, arguments.iterations);
   block.store();
   if (blockIdx.x == 0 && threadIdx.x == 0) arguments.work.state->cg = cg;
 }
 
+using Kernel = void (*)(Arguments);
+
+template <bool is_plain>
+Kernel kernel_for(const PersistentWork& work) {
+  if (!work.has_runs) return iterate_in_one_kernel<Block<false, is_plain, false>>;
+  return work.inverse.kind == PreconditionerKind::jacobi ? iterate_in_one_kernel<Block<true, is_plain, true>>
+                                                         : iterate_in_one_kernel<Block<false, is_plain, true>>;
+}
+
 CachePlan plan_caches(const PersistentWork& work) {
-  // What shared memory leaves is L1. Scattered reads of p need that more than the vectors need the chip.
-  const Offset room =
-      gpu().shared_bytes_per_block / (work.is_scattered ? 2 : 1) - static_cast<Offset>(sizeof(BlockState));
+  // What shared memory leaves is L1, which holds p and the loads in flight. Long rows read each entry of p many times,
+  // and scattered ones read all over it. A seventh is one step in the sizes that an H100's L1 can have.
+  const auto sevenths = [](const int count) {
+    return Offset{gpu().shared_bytes_per_block} * count / 7 - static_cast<Offset>(sizeof(BlockState));
+  };
+  const Offset room = sevenths(work.is_scattered ? 3 : work.mean_row_length > 64 ? 5 : 6);
+  const Offset room_for_vectors = work.mean_row_length > 8 || work.is_scattered ? room : sevenths(7);
   const Offset vector_bytes = (Offset{work.most_rows_in_a_block} * 8 + 15) / 16 * 16;
   CachePlan plan{};
-  plan.vectors = static_cast<int>(std::clamp<Offset>(room / vector_bytes, 0, 3));
+  plan.vectors = static_cast<int>(std::clamp<Offset>(room_for_vectors / vector_bytes, 0, 3));
   plan.vector_bytes = plan.vectors > 0 ? static_cast<int>(vector_bytes) : 0;
   // Vectors off the chip move 1.4 times as fast when a warp's rows fill whole cache lines.
   plan.start_mask = plan.vectors < 3 ? ~31 : ~0;
   const Offset left = room - Offset{plan.vectors} * plan.vector_bytes;
   // Any p needs it more than a small part of A does.
-  const bool holds_records = 8 * left >= work.most_bytes_in_a_tile;
+  const bool holds_records = 16 * left >= work.most_bytes_in_a_tile;
   plan.record_bytes = holds_records ? static_cast<int>(std::min(left, work.most_bytes_in_a_tile)) : 0;
 
-  // Records leave L2 first, which keeps p there. Keeping a share of them as well gained nothing.
-  plan.l2_policy = streaming_policy();
+  // Records leave L2 first, which keeps p there. Keeping some of them too pays only if that is a good part of them.
+  constexpr double kept_bytes = 20e6;
+  const double kept =
+      kept_bytes / static_cast<double>(1 + work.grid.blocks * (work.most_bytes_in_a_tile - plan.record_bytes));
+  plan.l2_policy = streaming_policy(kept > 0.25 ? static_cast<float>(std::min(kept, 1.0)) : 0.0F);
   return plan;
 }
 
@@ -310,13 +332,11 @@ void launch_persistent(GpuQueue& queue, const PersistentWork& work, const int it
                        const std::uint32_t first_sequence) {
   const cuda::Arguments arguments{work, cuda::plan_caches(work), iterations, first_sequence};
   const int shared_bytes = arguments.caches.vectors * arguments.caches.vector_bytes + arguments.caches.record_bytes;
-  using cuda::iterate_in_one_kernel;
-  const bool is_jacobi = work.inverse.kind == PreconditionerKind::jacobi;
-  const auto kernel = work.dictionary == nullptr && work.long_rows.rows == 0
-                          ? (is_jacobi ? iterate_in_one_kernel<true, true> : iterate_in_one_kernel<false, true>)
-                          : (is_jacobi ? iterate_in_one_kernel<true, false> : iterate_in_one_kernel<false, false>);
+  const bool is_plain = work.dictionary == nullptr && work.long_rows.rows == 0;
+  const cuda::Kernel kernel = is_plain ? cuda::kernel_for<true>(work) : cuda::kernel_for<false>(work);
   const ProfilingRegion region("yoke::krylov::persistent_kernel");
-  cuda::launch_grid(queue, kernel, work.grid, cuda::threads, shared_bytes, arguments);
+  cuda::launch_grid(queue, kernel, work.grid, 32 * persistent_segments_per_tile(work.has_runs), shared_bytes,
+                    arguments);
 }
 
 }  // namespace yoke

@@ -38,7 +38,7 @@ class EmulatedIteration {
  private:
   double multiply_tiles(const Range tiles) const {
     double dot = 0.0;
-    const int per_tile = persistent_segments_per_tile;
+    const int per_tile = persistent_segments_per_tile(work_.has_runs);
     for (int number = tiles.begin * per_tile; number < tiles.end * per_tile; ++number) {
       const WarpSegment& segment = work_.segments[number];
       for (const std::byte* record = segment.begin; record < segment.end; record += slice_at(record).bytes()) {
@@ -50,12 +50,17 @@ class EmulatedIteration {
 
   void send_halo() const {
     if (mailbox_ == nullptr) return;
+    if (work_.grid.cpu.p == nullptr) {
+      work_.grid.mailbox->sequence = sequence_;
+      return release(mailbox_->gpu_is_ready, sequence_);
+    }
     copy_share(work_.grid.cpu.p, work_.vectors.p, {work_.grid.cpu.sent.begin, work_.grid.cpu.sent.end, 1});
     release(mailbox_->from_gpu.halo, sequence_);
   }
 
   void fetch_halo() const {
     if (mailbox_ == nullptr) return;
+    if (work_.grid.cpu.p == nullptr) return acquire(*mailbox_, mailbox_->from_gpu.halo, sequence_);
     acquire(*mailbox_, mailbox_->from_cpu.halo, sequence_);
     copy_share(work_.vectors.p, work_.grid.cpu.p, {work_.grid.cpu.ghosts.begin, work_.grid.cpu.ghosts.end, 1});
   }

@@ -28,14 +28,16 @@ struct PersistentWork {
   int resident_segments_per_tile;
   Index most_rows_in_a_block;
   Offset most_bytes_in_a_tile;
+  Offset mean_row_length;
   bool is_scattered;
+  bool has_runs;  ///< always, with a preconditioner or long rows
   CgState* state;
 
   YOKE_PORTABLE VectorOperand p() const { return {vectors.p, dictionary}; }
 };
 
-/// One for each warp of a block. They are few enough that each thread has 128 registers for its loads in flight.
-inline constexpr int persistent_segments_per_tile = 16;
+/// One for each warp of a block. They are few enough that each thread has the registers for its loads in flight.
+constexpr int persistent_segments_per_tile(const bool has_runs) { return has_runs ? 16 : 24; }
 
 /// Queues up to `iterations` iterations, whose messages are numbered from `first_sequence`.
 void launch_persistent(GpuQueue& queue, const PersistentWork& work, int iterations, std::uint32_t first_sequence);

@@ -18,13 +18,12 @@ class ResidentState {
     queue_.record(began_);
   }
 
-  /// Queues the copy back, after the run's work.
-  void end() {
-    queue_.record(ended_);
-    queue_.copy_to_host(pinned_.data(), on_gpu(), sizeof(CgState));
-  }
+  /// Comes after the run's work is queued.
+  void end() { queue_.record(ended_); }
 
+  /// The copy is queued only now, since a copy engine that waits with it might hold up others that the run needs.
   const CgState& wait() {
+    queue_.copy_to_host(pinned_.data(), on_gpu(), sizeof(CgState));
     queue_.wait();
     return pinned_(0);
   }

@@ -19,36 +19,6 @@ inline PanelRow spread(const double value) {
   return row;
 }
 
-struct Residuals {
-  PanelRow dot;
-  PanelRow norm;
-};
-
-/// The lanes' recurrences as one. A lane that has stopped, or has no column, takes steps of zero.
-struct PanelScalars {
-  std::vector<PanelCg::Lane>& lanes;
-  PanelRow alpha{};
-  PanelRow beta{};
-  bool running = true;
-
-  void choose_step(const PanelRow& curvature) {
-    for (std::size_t k = 0; k < lanes.size(); ++k) {
-      lanes[k].cg.choose_step(curvature.at[k]);
-      alpha.at[k] = lanes[k].cg.alpha;
-    }
-  }
-
-  void choose_direction(const Residuals& sums, Step* /*log*/) {
-    for (std::size_t k = 0; k < lanes.size(); ++k) {
-      Recurrence& cg = lanes[k].cg;
-      const bool was_running = cg.running;
-      cg.choose_direction({sums.dot.at[k], sums.norm.at[k]}, nullptr);
-      if (was_running) lanes[k].steps.push_back({cg.alpha, cg.beta, cg.r_dot_r});
-      beta.at[k] = cg.beta;
-    }
-  }
-};
-
 class CpuPanelCg final : public PanelCg {
  public:
   CpuPanelCg(const SideLayout& layout, std::unique_ptr<PanelProduct> a, const BlockDiagonal& inverse);
@@ -57,7 +27,7 @@ class CpuPanelCg final : public PanelCg {
 
   // What conjugate_gradients() asks of a context.
   PanelRow multiply();
-  Residuals update_residual(const PanelRow& alpha);
+  PanelResiduals update_residual(const PanelRow& alpha);
   void update_direction(const PanelRow& alpha, const PanelRow& beta);
   static Step* log() { return nullptr; }
 
@@ -75,7 +45,7 @@ class CpuPanelCg final : public PanelCg {
   Buffer<PanelRow> x_;
   Buffer<PanelRow> r_;
   Buffer<PanelRow> p_;
-  std::vector<Residuals> of_tile_;
+  std::vector<PanelResiduals> of_tile_;
 };
 
 CpuPanelCg::CpuPanelCg(const SideLayout& layout, std::unique_ptr<PanelProduct> a, const BlockDiagonal& inverse)
@@ -121,9 +91,9 @@ void CpuPanelCg::run(const int iterations) {
 
 PanelRow CpuPanelCg::multiply() {
   for_each_tile("yoke::krylov::multiply_panel", layout_,
-                [&](const int tile) { of_tile_[tile].dot = a_->multiply_tile(tile, p_.data()); });
+                [&](const int tile) { a_->multiply_tile(tile, p_.data(), of_tile_[tile].dot); });
   PanelRow total{};
-  for (const Residuals& part : of_tile_) add_product(total, spread(1.0), part.dot);
+  for (const PanelResiduals& part : of_tile_) add_product(total, spread(1.0), part.dot);
   return total;
 }
 
@@ -152,13 +122,13 @@ void CpuPanelCg::precondition(const int tile, const Prepare& prepare, const Fini
   }
 }
 
-Residuals CpuPanelCg::update_residual(const PanelRow& alpha) {
+PanelResiduals CpuPanelCg::update_residual(const PanelRow& alpha) {
   for_each_tile("yoke::krylov::update_panel_residual", layout_, [&](const int tile) {
     const PanelRow* const q = a_->complete_tile(tile);
     with_widest_vectors([&, r = r_.data(), first = layout_.tile_start[tile]](auto /*width*/) {
       PanelRow back{};
       add_product(back, spread(-1.0), alpha);
-      Residuals sums{};
+      PanelResiduals sums{};
       precondition(
           tile, [&](const Index i) { add_product(r[i], back, q[i - first]); },
           [&](const Index i, const PanelRow& z) {
@@ -168,8 +138,8 @@ Residuals CpuPanelCg::update_residual(const PanelRow& alpha) {
       of_tile_[tile] = sums;
     });
   });
-  Residuals total{};
-  for (const Residuals& part : of_tile_) {
+  PanelResiduals total{};
+  for (const PanelResiduals& part : of_tile_) {
     add_product(total.dot, spread(1.0), part.dot);
     add_product(total.norm, spread(1.0), part.norm);
   }

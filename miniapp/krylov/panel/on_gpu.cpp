@@ -45,15 +45,12 @@ struct UpdatePanelResidual {
     }
     Sums sums;
     for (Index block = share.first; block < share.end; block += share.stride) {
-      const Range rows{v.inverse.block_start[block], v.inverse.block_start[block + 1]};
-      const double* entry = v.inverse.value + v.inverse.value_start[block];
-      for (Index i = rows.begin; i < rows.end; ++i) v.r[i].at[k] -= alpha * v.q[i].at[k];
-      for (Index i = rows.begin; i < rows.end; ++i) {
-        double z = 0.0;
-        for (Index j = rows.begin; j < rows.end; ++j) z += *entry++ * v.r[j].at[k];
+      for (Index i = v.inverse.block_start[block]; i < v.inverse.block_start[block + 1]; ++i)
+        v.r[i].at[k] -= alpha * v.q[i].at[k];
+      v.inverse.apply_block<columns>(block, &v.r->at[k], [&](const Index i, const double z) {
         v.q[i].at[k] = z;
         sums += Sums{v.r[i].at[k] * z, v.r[i].at[k] * v.r[i].at[k]};
-      }
+      });
     }
     return sums;
   }
@@ -133,13 +130,6 @@ struct ChoosePanelScalars {
   }
 };
 
-void copy_column(const Executor& gpu, const Index rows, double* to, const Offset to_stride, const double* from,
-                 const Offset from_stride) {
-  parallel_for(
-      gpu, "yoke::krylov::copy_column", rows,
-      KOKKOS_LAMBDA(const Index i) { to[i * to_stride] = from[i * from_stride]; });
-}
-
 /// A context and its scalars for conjugate_gradients(), which only queue kernels.
 struct PanelRecording {
   const Executor& gpu;
@@ -162,7 +152,7 @@ struct PanelRecording {
 
   static int teams(const Index items) { return teams_for(items, 4 * threads_per_team / columns, 4); }
 
-  int multiply() const { return multiply_panel(gpu, a, v.p, v.q, dots); }
+  int multiply() const { return multiply_panel(gpu, a, v.p, {{v.q->at}}, dots); }
 
   int update_residual(std::nullptr_t /*alpha*/) const {
     launch("yoke::krylov::update_panel_residual", teams(v.items), UpdatePanelResidual{v, dots, norms});

@@ -2,7 +2,7 @@
 
 #include "backend/cache_hints.hpp"
 #include "backend/lanes.hpp"
-#include "linalg/block/cpu_multiply.hpp"
+#include "linalg/block/panel_band.hpp"
 
 namespace yoke {
 namespace {
@@ -175,6 +175,29 @@ struct BandProduct {
   }
 };
 
+/// Neighbouring threads take the parts of a panel's row.
+template <class Bands>
+struct OnPanelBands {
+  static constexpr int parts = PanelRow::columns / PanelPair::columns;
+
+  Bands bands;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
+    const Share share = share_of(team, bands.count());
+    Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, parts), [&](const int part) {
+      for (Index band = share.first; band < share.end; band += share.stride) bands.multiply(band, part);
+    });
+  }
+};
+
+void multiply_panel_on_gpu(const Executor& on, const char* label, const BlockProduct& product) {
+  with_panel_bands<PanelPair>(product, [&](const auto& bands) {
+    using Kernel = OnPanelBands<std::decay_t<decltype(bands)>>;
+    const TeamShape shape{teams_for(bands.count(), threads_per_team / Kernel::parts, 12), Kernel::parts};
+    launch_teams<3>(on.queue(), label, shape, Kernel{bands});
+  });
+}
+
 bool is_streamed(const Executor& on, const void* array) { return on.pool() != nullptr && on.pool()->streams(array); }
 
 template <class Real>
@@ -215,6 +238,10 @@ void multiply_on_gpu(const Executor& on, const BlockMatrix& a, const BlockProduc
 void BlockOperator::apply(const MultiVector& x, const Update& update, Reduction* sums) {
   const Processor side = on_.processor();
   const BlockProduct product{a_.view(), row_map_, column_map_, x.data(side), update.on(side)};
+  if (x.is_panel()) {
+    constexpr const char* label = "yoke::linalg::multiply_block_panel";
+    return on_.is_gpu() ? multiply_panel_on_gpu(on_, label, product) : multiply_panel_on_cpu(label, product);
+  }
   PartialSums* const parts = parts_of(sums, side);
   if (!on_.is_gpu()) {
     const int shares = static_cast<int>(std::clamp<Offset>(a_.entries() / 4096, 1, on_.threads()));

@@ -7,7 +7,8 @@
 
 namespace yoke {
 
-/// A BlockMatrix on one processor that has all its rows. It forms every sum in full precision.
+/// A BlockMatrix on one processor that has all its rows. It forms every sum in full precision. It takes panels
+/// too, without a sum.
 class BlockOperator final : public Operator {
  public:
   /// The maps give the place in y of each row, and in x of each column. They lie with `on`, and may be null.

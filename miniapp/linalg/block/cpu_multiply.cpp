@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "backend/cpu_kernels.hpp"
 #include "backend/instruction_set.hpp"
+#include "linalg/block/panel_band.hpp"
 #include "linalg/side_matrix.hpp"
 
 namespace yoke {
@@ -151,6 +153,16 @@ double multiply_nodes(const BlockProduct& product, const Range nodes) {
     if (own.column_map == nullptr)
       return multiply_single_unknowns(own, nodes, [&](const Index column) { return own.x[column]; });
     return multiply_single_unknowns(own, nodes, [&](const Index column) { return own.x[own.column_map[column]]; });
+  });
+}
+
+void multiply_panel_on_cpu(const char* label, const BlockProduct& product) {
+  with_panel_bands<PanelRow>(product, [&](const auto& bands) {
+    for_each_chunk(label, bands.count(), 16, [&](const Offset first, const Offset end) {
+      with_widest_vectors([=](auto /*width*/) {
+        for (auto band = static_cast<Index>(first); band < end; ++band) bands.multiply(band, 0);
+      });
+    });
   });
 }
 

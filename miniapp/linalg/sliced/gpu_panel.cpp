@@ -5,13 +5,7 @@
 namespace yoke {
 namespace {
 
-/// Two columns of a panel's row: the most that one load brings.
-struct alignas(16) Pair {
-  double first;
-  double second;
-
-  KOKKOS_INLINE_FUNCTION void operator+=(const Pair& other) { *this = {first + other.first, second + other.second}; }
-};
+using Pair = PanelPair;
 
 constexpr int pairs = PanelRow::columns / 2;
 
@@ -63,7 +57,7 @@ KOKKOS_INLINE_FUNCTION void walk_panel(const Slice& slice, const std::byte* reco
     YOKE_UNROLL
     for (int j = 0; j < pairs; ++j) {
       YOKE_UNROLL
-      for (int k = 0; k < terms; ++k) sum[j] += {entry[j][k] * factor[j][k].first, entry[j][k] * factor[j][k].second};
+      for (int k = 0; k < terms; ++k) sum[j].add(entry[j][k], factor[j][k]);
     }
   }
   YOKE_UNROLL
@@ -79,7 +73,7 @@ struct SlicedPanelProduct {
   int count;
   const double* dictionary;
   const Pair* p;
-  Pair* q;
+  RowUpdate update;
   PanelRow* dots;
 
   template <class ColumnOffset>
@@ -104,11 +98,11 @@ struct SlicedPanelProduct {
       const std::ptrdiff_t first = std::ptrdiff_t{slice.first_row} * pairs;
       Pair part = dot[own];
       for (int item = own; item < static_cast<int>(slice.rows) * pairs; item += slice_lanes) {
-        const Pair factor = p[first + item];
+        const Pair factor = dots != nullptr ? p[first + item] : Pair{};
         Pair sum{};
-        for (int k = item; k < slice_lanes * pairs; k += slice.row_slots() * pairs) sum += lane_sums[k];
-        q[first + item] = sum;
-        part += {factor.first * sum.first, factor.second * sum.second};
+        for (int k = item; k < slice_lanes * pairs; k += slice.row_slots() * pairs) sum.add(1.0, lane_sums[k]);
+        store_in_panel(update, slice.first_row + item / pairs, item % pairs, sum);
+        part.add(1.0, {{factor.at[0] * sum.at[0], factor.at[1] * sum.at[1]}});
       }
       dot[own] = part;
     });
@@ -136,27 +130,34 @@ struct SlicedPanelProduct {
         record = after;
       }
     }
-    add_up_panel_rows(team, scratch, team.team_size() * lanes_apart, dots[team.league_rank()]);
+    if (dots != nullptr) add_up_panel_rows(team, scratch, team.team_size() * lanes_apart, dots[team.league_rank()]);
   }
 };
 
 template <class Value>
-int launch_panel_product(const Executor& gpu, const GpuSliced& a, const PanelRow* p, PanelRow* q, PanelRow* dots) {
+int launch_panel_product(const Executor& gpu, const GpuSliced& a, const PanelRow* p, const RowUpdate& update,
+                         PanelRow* dots) {
   const auto count = static_cast<int>(a.plan().segments.size());
   constexpr int threads = GpuSliced::segments_per_team;
   const TeamShape shape{teams_for(count, threads, 32), slice_lanes,
                         sizeof(PanelRow) * (SlicedPanelProduct<Value>::scratch_rows_per_thread * threads + 1)};
-  launch_teams<2>(gpu.queue(), "yoke::linalg::multiply_panel", shape,
-                  SlicedPanelProduct<Value>{a.segments(), count, a.dictionary(), reinterpret_cast<const Pair*>(p),
-                                            reinterpret_cast<Pair*>(q), dots});
+  launch_teams<2>(
+      gpu.queue(), "yoke::linalg::multiply_panel", shape,
+      SlicedPanelProduct<Value>{a.segments(), count, a.dictionary(), reinterpret_cast<const Pair*>(p), update, dots});
   return shape.teams;
 }
 
 }  // namespace
 
-int multiply_panel(const Executor& gpu, const GpuSliced& a, const PanelRow* p, PanelRow* q, PanelRow* dots) {
-  return a.dictionary() != nullptr ? launch_panel_product<std::uint8_t>(gpu, a, p, q, dots)
-                                   : launch_panel_product<double>(gpu, a, p, q, dots);
+int multiply_panel(const Executor& gpu, const GpuSliced& a, const PanelRow* p, const RowUpdate& update,
+                   PanelRow* dots) {
+  return a.dictionary() != nullptr ? launch_panel_product<std::uint8_t>(gpu, a, p, update, dots)
+                                   : launch_panel_product<double>(gpu, a, p, update, dots);
+}
+
+PanelMap GpuSliced::panel_map() const {
+  if (long_rows().rows > 0 || streamed_bytes() > 0) return nullptr;
+  return [this](const PanelRow* x, const RowUpdate& update) { multiply_panel(gpu_, *this, x, update, nullptr); };
 }
 
 }  // namespace yoke

@@ -6,9 +6,9 @@
 
 namespace yoke {
 
-/// Queues q = A p, where the GPU has every row and none is long. Each team leaves its part of the columns' p.q in
-/// `dots`. Returns the number of teams.
-int multiply_panel(const Executor& gpu, const GpuSliced& a, const PanelRow* p, PanelRow* q, PanelRow* dots);
+/// Queues A p for `update`, where the GPU has every row and none is long. Each team leaves its part of the columns'
+/// p.Ap in `dots`, unless that is null. Returns the number of teams.
+int multiply_panel(const Executor& gpu, const GpuSliced& a, const PanelRow* p, const RowUpdate& update, PanelRow* dots);
 
 /// The team must have asked for one row more, which pays for the alignment.
 KOKKOS_INLINE_FUNCTION PanelRow* panel_scratch(const Team& team, const int rows) {

@@ -106,7 +106,7 @@ void GpuSliced::multiply(const Part part, const double* x, const RowUpdate& upda
   const SegmentList list{segments() + std::ptrdiff_t{tiles.begin} * per_tile, tiles.size() * per_tile, per_tile,
                          plan().resident_segments_per_tile};
   const VectorOperand operand{x, dictionary()};
-  if (plan().rules.finds_runs) {
+  if (plan().has_runs()) {
     launch_product<true>(gpu_.queue(), list, operand, update, sums);
   } else if (update.is_plain(x)) {
     launch_product<false>(gpu_.queue(), list, operand, PlainUpdate{x, update.y}, sums);

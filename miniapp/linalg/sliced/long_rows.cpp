@@ -1,5 +1,6 @@
 #include "linalg/sliced/long_rows.hpp"
 
+#include <utility>
 #include <vector>
 
 #include "backend/lanes.hpp"
@@ -67,16 +68,18 @@ LongRows::LongRows(const Executor& on, const SideLayout& layout, const bool stre
   row_ = on.mirror(label, row);
   first_piece_ = on.mirror(label, first_piece);
   pieces_ = {Executor::cpu(), Executor::cpu().mirror(label, pieces)};
-  column_ = streamed ? allocate_for_gpu<Index*, PinnedMemory>(label, entries) : on.allocate<Index>(label, entries);
-  value_ = streamed ? allocate_for_gpu<double*, PinnedMemory>(label, entries) : on.allocate<double>(label, entries);
+  column_ =
+      streamed ? Streamed<Index>::allocate(label, entries) : Streamed<Index>{on.allocate<Index>(label, entries), {}};
+  value_ =
+      streamed ? Streamed<double>::allocate(label, entries) : Streamed<double>{on.allocate<double>(label, entries), {}};
   sum_ = on.allocate<double>(label, pieces.size());
   view_ = {static_cast<Index>(row.size()),
            first_piece.back(),
            row_.data(),
            first_piece_.data(),
            pieces_.on(on),
-           column_.data(),
-           value_.data(),
+           column_.view.data(),
+           value_.view.data(),
            sum_.data()};
 }
 
@@ -96,8 +99,9 @@ void LongRows::store_values(const SideRows& rows, const Executor& builder) {
   const auto write = [&](const std::size_t first, const std::size_t count, auto* to) {
     write_entries(builder, rows, pieces_.on(builder), first, count, to);
   };
-  holder.write_from<Index>(builder, column_.data(), column_.size(), write);
-  holder.write_from<double>(builder, value_.data(), value_.size(), write);
+  if (!std::exchange(has_columns_, true))
+    holder.write_from<Index>(builder, column_.view.data(), column_.view.size(), write);
+  holder.write_from<double>(builder, value_.view.data(), value_.view.size(), write);
 }
 
 void LongRows::multiply(const double* x, const RowUpdate& update, PartialSums* sums) const {

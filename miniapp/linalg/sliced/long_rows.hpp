@@ -30,8 +30,9 @@ class LongRows {
   View<Index> row_;
   View<Index> first_piece_;
   Mirrored<LongRowsView::Piece> pieces_;
-  View<Index> column_;
-  View<double> value_;
+  Streamed<Index> column_;  ///< both without a pin unless they are streamed
+  Streamed<double> value_;
+  bool has_columns_ = false;
   View<double> sum_;
   LongRowsView view_;
 };

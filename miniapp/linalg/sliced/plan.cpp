@@ -28,9 +28,19 @@ std::vector<Stretch> stretches_of(const SideLayout& side, const SliceRules& rule
     const Offset entries = side.tile_entry_start[tile + 1] - side.tile_entry_start[tile];
     const Offset most =
         rules.most_per_lane > 0 ? rules.most_per_lane : even_lane_length(entries, rules.segments_per_tile);
-    for (Range rest = side.rows_of_tile(tile); !rest.empty(); rest.begin += most_rows) {
-      stretches.push_back({{rest.begin, rest.begin + std::min(rest.size(), most_rows)}, most});
-    }
+    const auto add = [&](Range rest, const Offset most_per_lane) {
+      for (; !rest.empty(); rest.begin += most_rows)
+        stretches.push_back({{rest.begin, rest.begin + std::min(rest.size(), most_rows)}, most_per_lane});
+    };
+    // Where a segment gets only a few slices, the last are half the size, and fill the gaps that the others leave.
+    const Range rows = side.rows_of_tile(tile);
+    const Index round = slice_lanes * rules.segments_per_tile;
+    const Offset halved = std::min(most, entries / std::max(rows.size(), 1)) / 2;
+    const bool evens_out = rules.most_per_lane == 0 && rules.segments_per_tile > 1 && rows.size() <= 4 * round;
+    const Index middle =
+        rows.begin + (evens_out && halved >= 24 ? rows.size() * 3 / 4 / slice_lanes * slice_lanes : rows.size());
+    add({rows.begin, middle}, most);
+    add({middle, rows.end}, std::max<Offset>(halved, 32));
   }
   return stretches;
 }
@@ -67,6 +77,13 @@ Buffer<Slice> cut_slices(const Executor& on, const SliceBuilder& builder, const 
       KOKKOS_LAMBDA(const std::size_t k) { slices(k) = builder.describe(slices(k)); });
   return on.to_host(slices);
 }
+
+struct Bytes {
+  Offset all = 0;
+  Offset scattered = 0;
+
+  void operator+=(const Bytes& other) { *this = {all + other.all, scattered + other.scattered}; }
+};
 
 /// What a segment holds, or has been given so far.
 struct Load {
@@ -108,7 +125,7 @@ Offset largest_tile(const SlicePlan& plan) {
 
 SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceRules& rules) {
   const SideLayout& layout = a.layout[side];
-  const SliceBuilder builder{a.pattern(side).without_long_rows(layout), rules.style, rules.finds_runs};
+  const SliceBuilder builder{a.pattern(side).without_long_rows(layout), rules.style};
   const Buffer<Slice> slices = cut_slices(a.builder(side), builder, stretches_of(layout, rules));
   const auto first_of = [&](const int tile) {
     return first_where(0, static_cast<Index>(slices.size()),
@@ -122,13 +139,14 @@ SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceR
   plan.long_row_bytes = LongRows::entry_bytes(layout);
   plan.streams_long_rows = plan.gpu_bytes() > rules.most_gpu_bytes;
 
+  const auto sizes =
+      cpu_reduce<Bytes>("yoke::linalg::size_slices", slices.size(), [&](const std::size_t k, Bytes& bytes) {
+        const bool is_scattered = slices[k].has_long_offsets && 2 * slices[k].lists > slices[k].rows;
+        bytes += {slices[k].bytes(), is_scattered ? slices[k].bytes() : 0};
+      });
+  const Offset total = sizes.all;
+  plan.is_scattered = 2 * sizes.scattered > total;
   // A few warps of each block keep the link full while the others work from GPU memory.
-  const auto total = cpu_reduce<Offset>("yoke::linalg::size_slices", slices.size(),
-                                        [&](const std::size_t k, Offset& bytes) { bytes += slices[k].bytes(); });
-  const auto add_scattered = [&](const std::size_t k, Offset& bytes) {
-    bytes += slices[k].has_long_offsets && 2 * slices[k].lists > slices[k].rows ? slices[k].bytes() : 0;
-  };
-  plan.is_scattered = 2 * cpu_reduce<Offset>("yoke::linalg::size_slices", slices.size(), add_scattered) > total;
   const Offset room = std::max<Offset>(0, rules.most_gpu_bytes - plan.gpu_bytes());
   const int streaming = total > room ? std::max(1, rules.segments_per_tile / 8) : 0;
   plan.resident_segments_per_tile = rules.segments_per_tile - streaming;

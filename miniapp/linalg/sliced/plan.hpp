@@ -15,7 +15,6 @@ struct SliceRules {
   Offset most_gpu_bytes = std::numeric_limits<Offset>::max();
   /// The most entries of a lane in one slice, where spreading allows. With 0 it follows from the size of the tile.
   Offset most_per_lane = 0;
-  bool finds_runs = true;  ///< of consecutive columns, where the style has them
   bool may_code_values = false;
 };
 
@@ -50,6 +49,7 @@ struct SlicePlan {
   Offset long_row_bytes = 0;
   bool streams_long_rows = false;
 
+  bool has_runs() const { return rules.style == SliceStyle::warp; }
   Offset gpu_bytes() const { return resident.bytes + table_bytes + (streams_long_rows ? 0 : long_row_bytes); }
   Offset streamed_bytes() const { return streamed.bytes + (streams_long_rows ? long_row_bytes : 0); }
 

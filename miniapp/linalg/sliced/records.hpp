@@ -13,6 +13,7 @@ namespace yoke {
 /// Which slices a kernel is quick on.
 enum class SliceStyle {
   warp,  ///< any: the fewest bytes win
+  warp_without_runs,
   simd,  ///< runs of one column, and a list for every row unless all form a stencil
 };
 
@@ -22,7 +23,6 @@ inline constexpr double simd_slice_bytes_per_entry = 10.0;
 struct SliceBuilder {
   SideRows side;
   SliceStyle style;
-  bool finds_runs = true;
   ValueCoder coder = {};  ///< for slices that are coded
 
   /// Slice::spread_log2 for the front of `rows`, with at most `most_per_lane` entries to a lane if spreading allows.
@@ -63,7 +63,7 @@ struct SliceBuilder {
     slice.is_stencil = lists.is_stencil;
     slice.has_long_offsets = lists.lowest < INT16_MIN || lists.highest > INT16_MAX;
     Slice best = with_runs_of(1, slice, lists.longest);
-    for (int width = 3; width > 1 && style == SliceStyle::warp && finds_runs; --width) {
+    for (int width = 3; width > 1 && style == SliceStyle::warp; --width) {
       const Slice candidate = with_runs_of(width, slice, lists.longest);
       if ((width == 3 ? lists.has_triples : lists.has_pairs) && candidate.bytes() < best.bytes()) best = candidate;
     }
@@ -151,7 +151,7 @@ struct SliceBuilder {
   };
 
   YOKE_PORTABLE bool follows_in_block(const Index row) const {
-    return style == SliceStyle::warp && side.rank_in_group(row) > 0;
+    return style != SliceStyle::simd && side.rank_in_group(row) > 0;
   }
 
   YOKE_PORTABLE bool have_same_offsets(const Index one, const Index other) const {
@@ -203,7 +203,7 @@ struct SliceBuilder {
     slice.run_width = static_cast<std::uint8_t>(width);
     slice.steps = divide_up(longest / width, 1 << slice.spread_log2);
     // Records end on a cache line, so that no load of values straddles one more than it must.
-    slice.measure(style == SliceStyle::warp ? 128 : 64);
+    slice.measure(style == SliceStyle::simd ? 64 : 128);
     return slice;
   }
 

@@ -147,6 +147,24 @@ double multiply_records(const WarpSegment segment, const double* p, const RowUpd
   return dot;
 }
 
+/// The panel's columns are the processor's vectors, so the slice's lanes go in turn.
+template <class ColumnOffset>
+void multiply_slice_by_panel(const std::byte* record, const PanelRow* x, const RowUpdate& update) {
+  const Slice slice = slice_at(record);
+  for (Offset line = 0; line < slice.bytes(); line += 64) prefetch_beyond(record + line);
+  for (int row = 0; row < static_cast<int>(slice.rows); ++row) {
+    PanelRow sum{};
+    for (int lane = row; lane < slice_lanes; lane += slice.row_slots()) {
+      const auto [list, anchor] = place_of_lane(slice, lane, tags_of(record)[lane]);
+      const auto* offset = reinterpret_cast<const ColumnOffset*>(record + Slice::offsets_at) + list;
+      const auto* value = reinterpret_cast<const double*>(record + slice.values_at()) + lane;
+      for (Index step = slice.steps; step > 0; --step, value += slice_lanes, offset += slice.offsets_per_step())
+        sum.add(*value, x[anchor + *offset]);
+    }
+    store_in_panel(update, slice.first_row + row, 0, sum);
+  }
+}
+
 }  // namespace
 
 [[gnu::noinline]] double multiply_slice(const std::byte* record, const VectorOperand p, const RowUpdate& update) {
@@ -165,6 +183,15 @@ double multiply_records(const WarpSegment segment, const double* p, const RowUpd
 
 double multiply_with_simd(const WarpSegment segment, const double* p, const RowUpdate& update) {
   return with_widest_vectors([&](auto width) { return multiply_records<decltype(width)::value>(segment, p, update); });
+}
+
+void multiply_with_simd(const WarpSegment segment, const PanelRow* x, const RowUpdate& update) {
+  with_widest_vectors([=](auto /*width*/) {
+    for (const std::byte* record = segment.begin; record < segment.end; record += slice_at(record).bytes()) {
+      slice_at(record).has_long_offsets ? multiply_slice_by_panel<std::int32_t>(record, x, update)
+                                        : multiply_slice_by_panel<std::int16_t>(record, x, update);
+    }
+  });
 }
 
 }  // namespace yoke

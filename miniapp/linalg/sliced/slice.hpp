@@ -17,7 +17,7 @@
 
 #include "core/algorithm.hpp"
 #include "core/index.hpp"
-#include "linalg/row_update.hpp"
+#include "linalg/panel.hpp"
 
 namespace yoke {
 
@@ -88,7 +88,10 @@ struct VectorOperand {
 
 /// One lane's way through a slice. Each batch is straight-line code, so that all its loads start before the first is
 /// used; given conditions, the compiler would take them one at a time.
-template <int RunWidth, class ColumnOffset, class Value, class Reader>
+///
+/// With `ReadsAhead` a batch's columns arrive with the factors of the one before, so it waits for memory once and not
+/// twice. That takes registers, and gains nothing in short rows.
+template <int RunWidth, bool ReadsAhead, class ColumnOffset, class Value, class Reader>
 struct LaneWalk {
   static constexpr int batch = RunWidth == 1 ? 8 : 4;
 
@@ -98,19 +101,27 @@ struct LaneWalk {
   const Value* value;
   VectorOperand operand;
   Index anchor;
+  Index column[batch] = {};
+
+  YOKE_PORTABLE void read_columns(const Index steps) {
+    YOKE_UNROLL
+    for (int k = 0; k < batch; ++k) {
+      if (k < steps) column[k] = reader.read(offset + std::ptrdiff_t{k} * offsets_per_step);
+    }
+    offset += std::ptrdiff_t{batch} * offsets_per_step;
+  }
 
   template <int Steps>
-  YOKE_PORTABLE double add_steps(double sum) const {
+  YOKE_PORTABLE double add_steps(double sum, const Index later_steps) {
     double entry[Steps * RunWidth];
     double factor[Steps * RunWidth];
-    Index column[Steps];
-    YOKE_UNROLL
-    for (int k = 0; k < Steps; ++k) column[k] = reader.read(offset + std::ptrdiff_t{k} * offsets_per_step);
+    if (!ReadsAhead) read_columns(Steps);
     YOKE_UNROLL
     for (int k = 0; k < Steps * RunWidth; ++k)
       entry[k] = operand.decode(reader.read(value + std::ptrdiff_t{k} * slice_lanes));
     YOKE_UNROLL
     for (int k = 0; k < Steps * RunWidth; ++k) factor[k] = (operand.x + (anchor + column[k / RunWidth]))[k % RunWidth];
+    if (ReadsAhead) read_columns(later_steps);
     YOKE_UNROLL
     for (int k = 0; k < Steps * RunWidth; ++k) sum += entry[k] * factor[k];
     return sum;
@@ -118,9 +129,9 @@ struct LaneWalk {
 
   /// Finds the batch for `steps` in [Least, Most] by bisection.
   template <int Least, int Most>
-  YOKE_PORTABLE double add_last(const Index steps, const double sum) const {
+  YOKE_PORTABLE double add_last(const Index steps, const double sum) {
     if constexpr (Least == Most) {
-      return add_steps<Least>(sum);
+      return add_steps<Least>(sum, 0);
     } else {
       constexpr int middle = (Least + Most) / 2;
       return steps <= middle ? add_last<Least, middle>(steps, sum) : add_last<middle + 1, Most>(steps, sum);
@@ -129,11 +140,11 @@ struct LaneWalk {
 
   YOKE_PORTABLE double multiply(Index steps) {
     double sum = 0.0;
+    if (ReadsAhead) read_columns(steps);
     YOKE_NO_UNROLL
     for (; steps >= batch; steps -= batch) {
       reader.approach(value + std::ptrdiff_t{batch} * RunWidth * slice_lanes);
-      sum = add_steps<batch>(sum);
-      offset += std::ptrdiff_t{batch} * offsets_per_step;
+      sum = add_steps<batch>(sum, steps - batch);
       value += std::ptrdiff_t{batch} * RunWidth * slice_lanes;
     }
     reader.approach(value + std::ptrdiff_t{steps} * RunWidth * slice_lanes);
@@ -162,11 +173,13 @@ YOKE_PORTABLE double multiply_lane_with(const Slice& slice, const std::byte* rec
   const auto* offset = reinterpret_cast<const ColumnOffset*>(record + Slice::offsets_at) + list;
   const auto* value = reinterpret_cast<const Value*>(record + slice.bytes()) - slice.values() + lane;
   const int stride = slice.offsets_per_step();
-  if (!HasRuns || slice.run_width == 1)
-    return LaneWalk<1, ColumnOffset, Value, Reader>{reader, offset, stride, value, x, anchor}.multiply(slice.steps);
-  if (slice.run_width == 2)
-    return LaneWalk<2, ColumnOffset, Value, Reader>{reader, offset, stride, value, x, anchor}.multiply(slice.steps);
-  return LaneWalk<3, ColumnOffset, Value, Reader>{reader, offset, stride, value, x, anchor}.multiply(slice.steps);
+  const auto walk = [&, from = anchor](const auto width) {
+    return LaneWalk<decltype(width)::value, HasRuns, ColumnOffset, Value, Reader>{reader, offset, stride,
+                                                                                  value,  x,      from}
+        .multiply(slice.steps);
+  };
+  if (!HasRuns || slice.run_width == 1) return walk(std::integral_constant<int, 1>{});
+  return slice.run_width == 2 ? walk(std::integral_constant<int, 2>{}) : walk(std::integral_constant<int, 3>{});
 }
 
 /// How a kernel expects the values to be stored. It is smaller and quicker if it knows.
@@ -198,5 +211,6 @@ double multiply_slice(const std::byte* record, VectorOperand p, const RowUpdate&
 
 /// The same for records in SliceStyle::simd, with the host's vector instructions.
 double multiply_with_simd(WarpSegment segment, const double* p, const RowUpdate& update);
+void multiply_with_simd(WarpSegment segment, const PanelRow* x, const RowUpdate& update);
 
 }  // namespace yoke

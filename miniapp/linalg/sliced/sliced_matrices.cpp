@@ -63,10 +63,18 @@ class CpuSliced final : public CpuMatrix {
   double multiply_tile(const int tile, const double* x, const RowUpdate& update) override {
     const double of_pieces = long_rows_.view().multiply(pieces_of(tile), x);
     const auto& runs = tiles_[tile].runs;
-    const SlicePlan::Extent extent = plan_.segments[tile];
-    const WarpSegment records{records_.data() + extent.begin, records_.data() + extent.end};
     return (update.is_plain(x) ? of_pieces : 0.0) +
-           (runs ? runs->multiply(x, update) : multiply_with_simd(records, x, update));
+           (runs ? runs->multiply(x, update) : multiply_with_simd(records_of(tile), x, update));
+  }
+
+  PanelMap panel_map() const override {
+    if (!layout_.long_rows.empty()) return nullptr;
+    return [this](const PanelRow* x, const RowUpdate& update) {
+      for_each_tile("yoke::linalg::multiply_panel", layout_, [&](const int tile) {
+        const auto& runs = tiles_[tile].runs;
+        runs ? runs->multiply(x, update) : multiply_with_simd(records_of(tile), x, update);
+      });
+    };
   }
 
   bool needs_completion() const override { return !layout_.long_rows.empty(); }
@@ -90,6 +98,10 @@ class CpuSliced final : public CpuMatrix {
     std::optional<StencilRuns> runs;
     bool has_pattern = false;  ///< in its records
   };
+
+  WarpSegment records_of(const int tile) const {
+    return {records_.data() + plan_.segments[tile].begin, records_.data() + plan_.segments[tile].end};
+  }
 
   Range pieces_of(const int tile) const {
     const Range last = layout_.tiles_of(layout_.last_part());
@@ -137,8 +149,7 @@ void GpuSliced::store_values(const SideRows& all, const Executor& builder) {
     coded_plan_ = coder ? std::optional(full_plan_.coded()) : std::nullopt;
   }
   if (!has_pattern_) allocate_records();
-  write_records({rows, plan().rules.style, plan().rules.finds_runs, coder.value_or(ValueCoder{})}, builder,
-                !has_pattern_);
+  write_records({rows, plan().rules.style, coder.value_or(ValueCoder{})}, builder, !has_pattern_);
   has_pattern_ = true;
 }
 

@@ -25,6 +25,7 @@ class GpuSliced final : public SideMatrix {
 
   void multiply(Part part, const double* x, const RowUpdate& update, PartialSums* sums) override;
   void store_values(const SideRows& all, const Executor& builder) override;
+  PanelMap panel_map() const override;
   std::int64_t bytes() const override { return plan().gpu_bytes() + plan().streamed_bytes(); }
   std::int64_t streamed_bytes() const override { return plan().streamed_bytes(); }
 

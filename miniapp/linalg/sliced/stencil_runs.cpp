@@ -112,6 +112,21 @@ double StencilRuns::multiply(const double* x, const RowUpdate& update) const {
   return with_widest_vectors([&](auto width) { return multiply_in_vectors<decltype(width)::value>(x, update); });
 }
 
+void StencilRuns::multiply(const PanelRow* x, const RowUpdate& update) const {
+  with_widest_vectors([this, x, update](auto /*width*/) {
+    Index row = rows_.begin;
+    Stencil stencil{offset_.data(), value_.data(), 0};
+    for (const Run& run : runs_) {
+      stencil = {stencil.offset + stencil.terms, stencil.value + stencil.terms, run.terms};
+      for (const Index end = row + run.rows; row < end; ++row) {
+        PanelRow sum{};
+        for (Index k = 0; k < stencil.terms; ++k) sum.add(stencil.value[k], x[row + stencil.offset[k]]);
+        store_in_panel(update, row, 0, sum);
+      }
+    }
+  });
+}
+
 std::int64_t StencilRuns::bytes() const {
   return static_cast<std::int64_t>(sizeof(Run) * runs_.size() + (sizeof(Index) + sizeof(double)) * value_.size());
 }

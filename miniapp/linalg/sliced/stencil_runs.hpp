@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "distribution/side_rows.hpp"
-#include "linalg/row_update.hpp"
+#include "linalg/panel.hpp"
 
 namespace yoke {
 
@@ -18,6 +18,7 @@ class StencilRuns {
 
   /// Returns the rows' part of the update's sum.
   double multiply(const double* x, const RowUpdate& update) const;
+  void multiply(const PanelRow* x, const RowUpdate& update) const;
 
   std::int64_t bytes() const;
 

@@ -17,7 +17,7 @@ struct ToTheEnd {
 
 /// q = A p on a segment that is not empty; returns this lane's part of p.q. Each header is read a slice early.
 /// After each slice `goes_on` sees that part so far and the next record, and may end the segment there.
-template <Coding Expected, class Reader, class GoesOn = ToTheEnd>
+template <Coding Expected, bool HasRuns = true, class Reader, class GoesOn = ToTheEnd>
 __device__ __forceinline__ double multiply_segment(const WarpSegment segment, const VectorOperand p, double* q,
                                                    Reader& reader, const GoesOn& goes_on = {}) {
   const int lane = static_cast<int>(threadIdx.x % 32);
@@ -37,7 +37,7 @@ __device__ __forceinline__ double multiply_segment(const WarpSegment segment, co
     const bool has_row = lane < static_cast<int>(slice.rows);
     const double own = p.x[slice.first_row + (has_row ? lane : 0)];
     const double sum =
-        sum_over_lanes(multiply_lane<Expected>(slice, record, lane, own_tag, p, reader), slice.row_slots());
+        sum_over_lanes(multiply_lane<Expected, HasRuns>(slice, record, lane, own_tag, p, reader), slice.row_slots());
     if (has_row) {
       q[slice.first_row + lane] = sum;
       dot += own * sum;

@@ -129,6 +129,21 @@ class CpuTriangle final : public CpuMatrix {
 
   std::unique_ptr<PanelProduct> panel_product() const override { return make_panel_product(tiles_); }
 
+  PanelMap panel_map() const override {
+    return [this, product = std::shared_ptr(panel_product())](const PanelRow* x, const RowUpdate& update) {
+      for_each_tile("yoke::linalg::multiply_panel", layout_, [&](const int tile) {
+        PanelRow dots;
+        product->multiply_tile(tile, x, dots);
+      });
+      for_each_tile("yoke::linalg::complete_panel", layout_, [&](const int tile) {
+        const PanelRow* const sums = product->complete_tile(tile);
+        with_widest_vectors([=, rows = layout_.rows_of_tile(tile)](auto /*width*/) {
+          for (Index i = rows.begin; i < rows.end; ++i) store_in_panel(update, i, 0, sums[i - rows.begin]);
+        });
+      });
+    };
+  }
+
   std::int64_t bytes() const override {
     std::int64_t bytes = 0;
     for (const TriangleTile& tile : tiles_) bytes += tile.bytes();

@@ -103,7 +103,7 @@ class TrianglePanelProduct final : public PanelProduct {
     for (const TriangleTile& tile : tiles) windows_.emplace_back(tile.rows.end - tile.first_column);
   }
 
-  PanelRow multiply_tile(const int number, const PanelRow* p) override {
+  void multiply_tile(const int number, const PanelRow* p, PanelRow& part) override {
     const TriangleTile& tile = tiles_[number];
     PanelRow* const own = std::fill_n(windows_[number].data(), tile.rows.begin - tile.first_column, PanelRow{});
     PanelRow dots{};
@@ -115,7 +115,7 @@ class TrianglePanelProduct final : public PanelProduct {
       });
     };
     tile.long_distance.empty() ? multiply_with(tile.short_distance.data()) : multiply_with(tile.long_distance.data());
-    return dots;
+    part = dots;
   }
 
   const PanelRow* complete_tile(const int number) override {

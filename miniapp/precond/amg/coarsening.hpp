@@ -12,8 +12,12 @@ class Coarsening {
  public:
   /// Makes the aggregates and every pattern, or nothing if A will not coarsen. `smoothing` is what the cycle keeps of
   /// A, and `scale` times both has a diagonal near 1.
+  ///
+  /// Between single unknowns that is most of a set-up, and needs little memory. So where the host builds, an `idle_gpu`
+  /// does it if its pool has room.
   static std::optional<Coarsening> of(const Executor& on, const BlockMatrix& a, const BlockMatrix& smoothing,
-                                      double scale, const Modes& modes, const AggregationRules& rules);
+                                      double scale, const Modes& modes, const AggregationRules& rules,
+                                      const std::optional<Executor>& idle_gpu);
 
   /// Gives P and R their values. `inverse` is D^-1 / rho.
   void smooth(const Executor& on, const BlockMatrix& smoothing, const double* inverse);
@@ -30,6 +34,11 @@ class Coarsening {
   const Modes& coarse_modes() const { return coarse_modes_; }
 
  private:
+  /// Both leave P without nodes if A will not coarsen. `a` needs no values.
+  void find_structure(const Executor& on, const BlockMatrix& a, BlockMatrix smoothing, double scale, int modes,
+                      const AggregationRules& rules);
+  bool find_structure_on_gpu(const Executor& gpu, const Executor& host, const BlockMatrix& a,
+                             const BlockMatrix& smoothing, double scale, int modes, const AggregationRules& rules);
   bool find_patterns(const Executor& on, const BlockMatrix& a, Offset most_blocks);
 
   Modes modes_;

@@ -7,12 +7,14 @@ namespace yoke::amg {
 
 static_assert(Rules::most_coarsest_rows <= BlockProduct::most_block_rows);
 
-void Hierarchy::compute(BlockMatrix a, const double scale, const Modes* modes, const Rules& rules) {
-  build(std::exchange(a, {}), scale, modes, rules);
+void Hierarchy::compute(BlockMatrix a, const double scale, const Modes* modes, const Rules& rules,
+                        const std::optional<Executor>& idle_gpu) {
+  build(std::exchange(a, {}), scale, modes, rules, idle_gpu);
   if (gpu_) copy_levels_to_gpu();
 }
 
-void Hierarchy::build(BlockMatrix a, double scale, const Modes* first_modes, Rules rules) {
+void Hierarchy::build(BlockMatrix a, double scale, const Modes* first_modes, Rules rules,
+                      const std::optional<Executor>& idle_gpu) {
   const Executor& on = builder_;
   const bool is_first = first_modes != nullptr;
   for (std::size_t number = 0;; ++number, scale = 1.0) {
@@ -37,7 +39,7 @@ void Hierarchy::build(BlockMatrix a, double scale, const Modes* first_modes, Rul
       if (depth == 0) rules.has_flat_elements = patches_.has_value();
       if (is_first) {
         const Modes& modes = number == 0 ? *first_modes : levels_[number - 1].coarsening->coarse_modes();
-        level.coarsening = Coarsening::of(on, a, smoothing, scale, modes, rules.aggregation(a.height));
+        level.coarsening = Coarsening::of(on, a, smoothing, scale, modes, rules.aggregation(a.height), idle_gpu);
       }
       if (!level.coarsening) return;
       level.coarsening->smooth(on, smoothing, inverse.data());
@@ -66,8 +68,7 @@ std::vector<LevelLoad> Hierarchy::loads() const {
   loads.reserve(levels_.size());
   for (const Level& level : levels_) {
     loads.push_back({static_cast<double>(level.rows), bytes(level.own_a),
-                     bytes(level.prolongation) + bytes(level.restriction),
-                     level.smoother ? 2 * level.smoother->degree() : 1});
+                     bytes(level.prolongation) + bytes(level.restriction), level.products()});
   }
   return loads;
 }
@@ -77,19 +78,28 @@ void Hierarchy::run_on_gpu(const Executor& gpu, const Range levels) {
   for (Index number = levels.begin; number < levels.end; ++number) levels_[number].on = gpu;
 }
 
+Hierarchy::Workspace Hierarchy::make_workspace(Operator* finest, const Allocate& allocate) const {
+  Workspace space{finest, {}};
+  for (const Level& level : levels_) {
+    Workspace::OfLevel& own = space.of_level.emplace_back();
+    if (level.smoother) own.work = allocate("yoke::precond::work", level.on, level.rows);
+    if (!level.coarsening) break;
+    const Index coarse_rows = level.coarsening->restriction().rows();
+    own.coarse_b = allocate("yoke::precond::coarse_b", level.on, coarse_rows);
+    own.coarse_x = allocate("yoke::precond::coarse_x", level.on, coarse_rows);
+  }
+  return space;
+}
+
 void Hierarchy::attach(Operator* finest) {
-  finest_ = finest;
+  workspace_ = make_workspace(
+      finest, [](const char* label, const Executor& on, const Index rows) { return MultiVector(label, on, rows); });
   bool is_gpu_above = first_depth_ == 0 ? levels_.front().on.is_gpu() : builder_.is_gpu();
   for (Level& level : levels_) {
     if (std::exchange(is_gpu_above, level.on.is_gpu()) != level.on.is_gpu()) {
       level.handed_b = MultiVector("yoke::precond::coarse_b", level.on, level.rows);
       level.handed_x = MultiVector("yoke::precond::coarse_x", level.on, level.rows);
     }
-    if (level.smoother) level.work = MultiVector("yoke::precond::work", level.on, level.rows);
-    if (!level.coarsening) break;
-    const Index coarse_rows = level.coarsening->restriction().rows();
-    level.coarse_b = MultiVector("yoke::precond::coarse_b", level.on, coarse_rows);
-    level.coarse_x = MultiVector("yoke::precond::coarse_x", level.on, coarse_rows);
   }
   if (gpu_) copy_levels_to_gpu();
 }
@@ -122,41 +132,66 @@ void Hierarchy::copy_levels_to_gpu() {
 }
 
 void Hierarchy::apply(const MultiVector& b, const MultiVector& x, Reduction* sums) {
-  cycle(0, b, x, patches_ ? nullptr : sums);
-  if (patches_) (copied_patches_ ? *copied_patches_ : *patches_).apply(b, x, sums);
+  cycle(workspace_, 0, b, x, patches_ ? nullptr : sums);
+  if (patches_) running_patches()->apply(b, x, sums);
 }
 
-void Hierarchy::cycle(const std::size_t number, const MultiVector& b, const MultiVector& x, Reduction* sums) {
+PanelForm Hierarchy::for_panels() {
+  const Index functions = patches_ ? patches_->functions() : 0;
+  Offset rows = functions;
+  make_workspace(nullptr, [&](const char* /*label*/, const Executor& /*on*/, const Index more) {
+    rows += more;
+    return MultiVector();
+  });
+  // They last for one solve, so no pool should keep them.
+  const auto allocate = [](const char* label, const Executor& on, const Index size) {
+    return MultiVector::panel(label, on.with_pool(nullptr), size);
+  };
+  return {Offset{sizeof(PanelRow)} * rows, [this, functions, allocate](Operator& a) {
+            return [this, space = make_workspace(&a, allocate),
+                    amounts = allocate("yoke::precond::patch_amounts", levels_.front().on, functions)](
+                       const MultiVector& b, const MultiVector& x) {
+              cycle(space, 0, b, x, nullptr);
+              if (patches_) running_patches()->apply(b, x, amounts, nullptr);
+            };
+          }};
+}
+
+void Hierarchy::cycle(const Workspace& space, const std::size_t number, const MultiVector& b, const MultiVector& x,
+                      Reduction* sums) {
   const Level& level = levels_[number];
-  if (level.handed_b.columns() == 0) return time_level(number, b, x, sums);
+  if (level.handed_b.columns() == 0) return time_level(space, number, b, x, sums);
   const auto hand_over = [&](const MultiVector& from, const MultiVector& to, const bool to_gpu) {
     const std::size_t bytes = sizeof(double) * level.rows;
     to_gpu ? gpu_->copy_from_host(to.data(Processor::gpu), from.data(Processor::cpu), bytes)
            : gpu_->copy_to_host(to.data(Processor::cpu), from.data(Processor::gpu), bytes);
   };
   hand_over(b, level.handed_b, level.on.is_gpu());
-  time_level(number, level.handed_b, level.handed_x, nullptr);
+  time_level(space, number, level.handed_b, level.handed_x, nullptr);
   hand_over(level.handed_x, x, !level.on.is_gpu());
 }
 
-void Hierarchy::time_level(const std::size_t number, const MultiVector& b, const MultiVector& x, Reduction* sums) {
+void Hierarchy::time_level(const Workspace& space, const std::size_t number, const MultiVector& b, const MultiVector& x,
+                           Reduction* sums) {
   Level& level = levels_[number];
-  const auto run = [&] { run_level(number, b, x, sums); };
-  if (!is_timed()) return run();
+  const auto run = [&] { run_level(space, number, b, x, sums); };
+  if (!is_timed() || b.is_panel()) return run();
   level.clock.time([&] { level.on.is_gpu() ? level.clock.time_on(level.on.queue(), run) : run(); });
 }
 
-void Hierarchy::run_level(const std::size_t number, const MultiVector& b, const MultiVector& x, Reduction* sums) {
+void Hierarchy::run_level(const Workspace& space, const std::size_t number, const MultiVector& b, const MultiVector& x,
+                          Reduction* sums) {
   Level& level = levels_[number];
-  Operator& a = level.own_a ? *level.own_a : *finest_;
+  Operator& a = level.own_a ? *level.own_a : *space.finest;
+  const auto& [work, coarse_b, coarse_x] = space.of_level[number];
   if (!level.smoother) return a.apply(b, x);
-  Iterate iterate{&level.work, &x};
+  Iterate iterate{&work, &x};
   level.smoother->apply_from_zero(a, b, iterate);
   if (level.coarsening) {
     a.residual(b, *iterate.x, *iterate.spare);
-    level.restriction->apply(*iterate.spare, level.coarse_b);
-    cycle(number + 1, level.coarse_b, level.coarse_x, nullptr);
-    level.prolongation->apply_and_add(level.coarse_x, *iterate.x);
+    level.restriction->apply(*iterate.spare, coarse_b);
+    cycle(space, number + 1, coarse_b, coarse_x, nullptr);
+    level.prolongation->apply_and_add(coarse_x, *iterate.x);
   }
   level.smoother->apply(a, b, iterate, sums);
 }

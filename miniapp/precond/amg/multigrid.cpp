@@ -8,10 +8,11 @@
 namespace yoke::amg {
 
 Multigrid::Multigrid(Sides& sides, const NearNullSpace& given, const std::int64_t format_bytes, Executor builder,
-                     std::optional<Executor> gpu)
+                     std::optional<Executor> gpu, const std::int64_t idle_bytes)
     : sides_(sides),
       given_(given),
       format_bytes_(format_bytes),
+      idle_bytes_(idle_bytes),
       builder_(std::move(builder)),
       runner_(std::move(gpu).value_or(builder_)),
       levels_(builder_, 0, sides.layout().position_of) {}
@@ -43,8 +44,10 @@ void Multigrid::compute_values(const OrderedMatrix& ordered, const Modes* modes)
   double scale = ordered.scale;
   // Otherwise the set-up is far from overflow without this copy.
   if (std::abs(std::ilogb(scale)) > 200) a = scaled_copy(builder_, a, std::exchange(scale, 1.0), Precision::full);
+  std::optional<Executor> idle_gpu;
+  if (idle_bytes_ > 0) idle_gpu = runner_.with_pool(std::make_shared<MemoryPool>(Processor::gpu, idle_bytes_, ""));
   levels_.compute(std::exchange(a, {}), scale, modes,
-                  {ordered.a.rows, ordered.a.entries(), ordered.diagonal_span, ordered.may_be_singular});
+                  {ordered.a.rows, ordered.a.entries(), ordered.diagonal_span, ordered.may_be_singular}, idle_gpu);
 }
 
 void Multigrid::attach(Operator& a) {
@@ -69,7 +72,7 @@ std::optional<HierarchyReport> Multigrid::hierarchy() const {
   levels_.describe(levels);
   return HierarchyReport{1.0 + static_cast<double>(levels_.coarse_entries()) / finest,
                          bytes(Processor::gpu) + bytes(Processor::cpu) + streamed_bytes(), without_time_below(levels),
-                         levels_.loads().front().products};
+                         levels_.products_per_cycle()};
 }
 
 }  // namespace yoke::amg

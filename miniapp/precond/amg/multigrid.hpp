@@ -14,9 +14,9 @@ namespace yoke::amg {
 class Multigrid final : public Preconditioner {
  public:
   /// `given` must last until setup(). The builder is that side, unless the host builds for `gpu`. Both have pools.
-  /// `format_bytes` is what the side's own copy of A will take.
+  /// `format_bytes` is what the side's own copy of A will take. Until that is stored, `gpu` has `idle_bytes` free.
   Multigrid(Sides& sides, const NearNullSpace& given, std::int64_t format_bytes, Executor builder,
-            std::optional<Executor> gpu = std::nullopt);
+            std::optional<Executor> gpu = std::nullopt, std::int64_t idle_bytes = 0);
 
   /// About what the cycle's vectors take, where the host builds for the GPU.
   static constexpr std::int64_t vector_bytes_per_row = 28;
@@ -28,6 +28,7 @@ class Multigrid final : public Preconditioner {
   bool update_values(const OrderedMatrix& a) override;
 
   void apply(const MultiVector& r, const MultiVector& z, Reduction* sums) override;
+  std::optional<PanelForm> for_panels() override { return levels_.for_panels(); }
   std::int64_t bytes(Processor side) const override;
   std::int64_t streamed_bytes() const override;
   std::optional<HierarchyReport> hierarchy() const override;
@@ -38,6 +39,7 @@ class Multigrid final : public Preconditioner {
   Sides& sides_;
   NearNullSpace given_;
   std::int64_t format_bytes_;
+  std::int64_t idle_bytes_;
   Executor builder_;
   Executor runner_;
   std::optional<NodeMatrix> nodes_;

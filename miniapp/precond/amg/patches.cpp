@@ -165,11 +165,11 @@ void Patches::compute(const BlockMatrix& a, const double scale) const {
   transpose_values(on_, transpose, spread_.matrix());
 }
 
-void Patches::apply(const MultiVector& r, const MultiVector& z, Reduction* sums) {
+void Patches::apply(const MultiVector& r, const MultiVector& z, const MultiVector& amounts, Reduction* sums) {
   // The cycle already takes the other modes to about 1, so a full step would widen the spectrum.
   constexpr double damping = 0.15;
-  gather_.apply(r, amounts_);
-  spread_.apply(amounts_, {{&z, sums != nullptr ? &r : nullptr, damping, &z}}, sums);
+  gather_.apply(r, amounts);
+  spread_.apply(amounts, {{&z, sums != nullptr ? &r : nullptr, damping, &z}}, sums);
 }
 
 }  // namespace yoke::amg

@@ -25,7 +25,10 @@ class Patches {
   Patches copied_to(const Executor& gpu, const Index* order) const;
 
   /// Adds to z. r.z goes to `sums` unless that is null.
-  void apply(const MultiVector& r, const MultiVector& z, Reduction* sums);
+  void apply(const MultiVector& r, const MultiVector& z, Reduction* sums) { apply(r, z, amounts_, sums); }
+  /// The same with a work vector of functions() rows. All three may be panels.
+  void apply(const MultiVector& r, const MultiVector& z, const MultiVector& amounts, Reduction* sums);
+  Index functions() const { return gather_.matrix().rows(); }
 
   std::int64_t bytes_per_cycle() const {
     return gather_.matrix().bytes() + spread_.matrix().bytes() +

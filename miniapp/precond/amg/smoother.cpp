@@ -128,6 +128,17 @@ struct FirstStep {
   }
 };
 
+void first_step_on_panel(const Executor& on, const Index rows, const FirstStep step) {
+  const auto* const b = reinterpret_cast<const PanelPair*>(step.b);
+  auto* const x = reinterpret_cast<PanelPair*>(step.x);
+  parallel_for(
+      on, "yoke::precond::first_smoothing_step", first_part_of<PanelPair>(rows), KOKKOS_LAMBDA(const Offset k) {
+        PanelPair value{};
+        value.add(step.weight * step.inverse[k / first_part_of<PanelPair>(1)], b[k]);
+        x[k] = value;
+      });
+}
+
 }  // namespace
 
 InverseDiagonal scaled_inverse_diagonal(const Executor& on, const BlockMatrix& a, const bool is_finest) {
@@ -176,8 +187,9 @@ void Smoother::step(Operator& a, const int k, const MultiVector& b, Iterate& ite
 void Smoother::apply_from_zero(Operator& a, const MultiVector& b, Iterate& iterate) const {
   for (const Processor side : both_sides) {
     if (rows_[side] == 0) continue;
-    for_each_share(on_[side], "yoke::precond::first_smoothing_step", rows_[side], nullptr,
-                   FirstStep{weight(degree_, 0), inverse_.data(side), b.data(side), iterate.x->data(side)});
+    const FirstStep first{weight(degree_, 0), inverse_.data(side), b.data(side), iterate.x->data(side)};
+    b.is_panel() ? first_step_on_panel(on_[side], rows_[side], first)
+                 : for_each_share(on_[side], "yoke::precond::first_smoothing_step", rows_[side], nullptr, first);
   }
   for (int k = 1; k < degree_; ++k) step(a, k, b, iterate, nullptr);
 }
