@@ -9,9 +9,6 @@
 namespace yoke {
 namespace {
 
-/// A smaller penalty hides less of the residual than the usual spread of coefficients does.
-constexpr double least_penalty = 1e3;
-
 /// A graph's hub dwarfs each of its couplings too, but not their sum.
 KOKKOS_INLINE_FUNCTION bool dwarfs_its_row(const WholeRows& a, const Index row, const double diagonal) {
   double sum = 0.0;
@@ -167,7 +164,7 @@ View<double> diagonal_of(const Executor& on, const WholeRows& a) {
 
 std::optional<Constraints> find_constraints(const CsrMatrix& matrix, const OffDiagonalBlock& off_diagonal,
                                             const Survey& survey, const bool takes_all_identity_rows) {
-  const bool is_plain = survey.positive == survey.rows && survey.greatest < 0.5 * least_penalty * survey.least;
+  const bool is_plain = survey.positive == survey.rows && survey.greatest_dominant < 0.5 * least_penalty * survey.least;
   if (is_plain && survey.is_symmetric && !takes_all_identity_rows) return std::nullopt;
 
   const Executor& on = matrix.value.home();

@@ -34,8 +34,9 @@ YOKE_PORTABLE Offset first_part_of(const Index row) {
 
 /// RowUpdate::store() for one part of row i. The update's y, u and b are panels, and it has no sum.
 template <class Part>
-YOKE_PORTABLE void store_in_panel(const RowUpdate& update, const Index i, const int part, Part product) {
+YOKE_PORTABLE void store_in_panel(const RowUpdate& update, const Index i, const int part, const Part& row) {
   const Offset place = first_part_of<Part>(i) + part;
+  Part product = row;
   Part result{};
   if (update.u != nullptr) result = reinterpret_cast<const Part*>(update.u)[place];
   if (update.b != nullptr) product.add(-1.0, reinterpret_cast<const Part*>(update.b)[place]);

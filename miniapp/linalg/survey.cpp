@@ -24,6 +24,7 @@ struct BlockSurvey {
   std::uint64_t difference = 0;
   double least = DBL_MAX;
   double greatest = 0.0;
+  double greatest_dominant = 0.0;
   double trace = 0.0;
   Offset positive = 0;
   Index first_disordered = INT32_MAX;
@@ -34,6 +35,7 @@ struct BlockSurvey {
     difference += other.difference;
     least = min_of(least, other.least);
     greatest = max_of(greatest, other.greatest);
+    greatest_dominant = max_of(greatest_dominant, other.greatest_dominant);
     trace += other.trace;
     positive += other.positive;
     first_disordered = min_of(first_disordered, other.first_disordered);
@@ -52,7 +54,7 @@ BlockSurvey survey_entries(const Executor& on, const CsrView& a, const Offset en
         const Offset begin = a.row_start[row];
         const Offset end = a.row_start[row + 1];
         std::uint64_t difference = 0;
-        std::uint64_t largest = 0;
+        std::uint64_t largest_coupling = 0;
         bool disordered = false;
         double diagonal = 0.0;
         double sum = 0.0;
@@ -64,16 +66,17 @@ BlockSurvey survey_entries(const Executor& on, const CsrView& a, const Offset en
           difference += column < row ? hash : column > row ? 0 - hash : 0;
           diagonal = column == row ? value : diagonal;
           sum += value;
-          largest = max_of(largest, size);
+          largest_coupling = max_of(largest_coupling, column == row ? 0 : size);
           disordered |= (column <= (k > begin ? a.column[k - 1] : -1)) | (column >= a.columns);
         }
         part.difference += difference;
         part.sum += sum;
         if (disordered) part.first_disordered = min_of(part.first_disordered, row);
-        if (largest > bits_of(DBL_MAX) << 1U) {
+        if (max_of(largest_coupling, bits_of(diagonal) << 1U) > bits_of(DBL_MAX) << 1U) {
           part.first_not_finite = min_of(part.first_not_finite, row);
         } else if (diagonal > 0.0) {
-          part += {0, diagonal, diagonal, diagonal, 1};
+          const bool may_dominate = largest_coupling <= bits_of(2.0 / least_penalty * diagonal) << 1U;
+          part += {0, diagonal, diagonal, may_dominate ? diagonal : 0.0, diagonal, 1};
         }
       },
       few_rows);
@@ -134,6 +137,7 @@ Survey survey_of(const CsrMatrix& a, const OffDiagonalBlock& off_diagonal) {
   survey.positive = all.positive;
   survey.least = all.least;
   survey.greatest = all.greatest;
+  survey.greatest_dominant = all.greatest_dominant;
   survey.trace = all.trace;
   survey.sum = all.sum;
   return survey;

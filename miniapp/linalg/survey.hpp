@@ -9,6 +9,9 @@ namespace yoke {
 
 struct CsrMatrix;
 
+/// A smaller penalty hides less of the residual than the usual spread of coefficients does.
+inline constexpr double least_penalty = 1e3;
+
 /// What one pass over the entries finds, on all ranks.
 struct Survey {
   bool block_is_symmetric = true;  ///< exactly; of this rank alone
@@ -20,6 +23,7 @@ struct Survey {
   Offset positive = 0;     ///< diagonal entries
   double least = DBL_MAX;  ///< of those
   double greatest = 0.0;
+  double greatest_dominant = 0.0;  ///< a bound on those that are `least_penalty` times each of their couplings
   double trace = 0.0;
   double sum = 0.0;  ///< of all entries
 };

@@ -61,9 +61,9 @@ struct SliceBuilder {
     const bool has_list_for_each = style == SliceStyle::simd && lists.count > 1;
     slice.lists = static_cast<std::uint8_t>(has_list_for_each ? slice.rows : lists.count);
     slice.is_stencil = lists.is_stencil;
-    slice.has_long_offsets = lists.lowest < INT16_MIN || lists.highest > INT16_MAX;
+    slice.has_long_offsets = lists.has_long_offsets;
     Slice best = with_runs_of(1, slice, lists.longest);
-    for (int width = 3; width > 1 && style == SliceStyle::warp; --width) {
+    for (int width = 3; width > 1; --width) {
       const Slice candidate = with_runs_of(width, slice, lists.longest);
       if ((width == 3 ? lists.has_triples : lists.has_pairs) && candidate.bytes() < best.bytes()) best = candidate;
     }
@@ -98,11 +98,31 @@ struct SliceBuilder {
 
   /// All of that on one CPU thread, which reads each row once and in order.
   void write(const Slice slice, std::byte* record, const bool with_pattern) const {
+    prefetch_rows(slice, with_pattern);
     if (with_pattern) write_pattern(slice, record);
     slice.is_coded ? write_rows<std::uint8_t>(slice, record) : write_rows<double>(slice, record);
   }
 
  private:
+  /// Sorted rows lie all over the caller's arrays. Without this, a CPU thread would wait for each in turn.
+  void prefetch_rows(const Slice& slice, const bool with_pattern) const {
+    if (side.row_at == nullptr) return;
+    constexpr Index line = 8;
+    constexpr Index most = 8 * line;
+    for (Index i = slice.first_row; i < slice.first_row + static_cast<Index>(slice.rows); ++i) {
+      const SideRows::Row row = side[i];
+      for (Index k = min_of(row.length, most); k > -line; k -= line) {
+        __builtin_prefetch(row.given_value + max_of(k, 0));
+        if (with_pattern) __builtin_prefetch(row.given_column + max_of(k, 0));
+      }
+    }
+    if (!with_pattern || !slice.has_long_offsets) return;
+    for (Index i = slice.first_row; i < slice.first_row + static_cast<Index>(slice.rows); ++i) {
+      const SideRows::Row row = side[i];
+      for (Index k = 0; k < min_of(row.length, most); ++k) __builtin_prefetch(side.position_of + row.given_column[k]);
+    }
+  }
+
   YOKE_PORTABLE void store(double& place, const double value) const { place = value; }
   YOKE_PORTABLE void store(std::uint8_t& place, const double value) const { place = coder(value); }
 
@@ -143,8 +163,7 @@ struct SliceBuilder {
   struct Lists {
     int count = 0;
     Index longest = 0;
-    Index lowest = 0;
-    Index highest = 0;
+    bool has_long_offsets = false;
     bool is_stencil = true;
     bool has_pairs = true;  ///< of consecutive columns, throughout
     bool has_triples = true;
@@ -174,8 +193,19 @@ struct SliceBuilder {
     return true;
   }
 
+  YOKE_PORTABLE static bool reaches_far(const SideRows::Row& row, const Index i) {
+    Index lowest = i;
+    Index highest = i;
+    for (Index k = 0; k < row.length; ++k) {
+      lowest = min_of(lowest, row.column(k));
+      highest = max_of(highest, row.column(k));
+    }
+    return lowest - i < INT16_MIN || highest - i > INT16_MAX;
+  }
+
   YOKE_PORTABLE Lists survey(const Slice& slice) const {
     Lists lists;
+    lists.has_pairs = lists.has_triples = style == SliceStyle::warp;
     Index list_row = slice.first_row;
     for (Index i = slice.first_row; i < slice.first_row + static_cast<Index>(slice.rows); ++i) {
       const bool is_first = i == slice.first_row;
@@ -187,14 +217,7 @@ struct SliceBuilder {
       lists.longest = max_of(lists.longest, row.length);
       lists.has_pairs = lists.has_pairs && has_runs_of(2, row);
       lists.has_triples = lists.has_triples && has_runs_of(3, row);
-      Index lowest = i;
-      Index highest = i;
-      for (Index k = 0; k < row.length; ++k) {
-        lowest = min_of(lowest, row.column(k));
-        highest = max_of(highest, row.column(k));
-      }
-      lists.lowest = min_of(lists.lowest, lowest - i);
-      lists.highest = max_of(lists.highest, highest - i);
+      lists.has_long_offsets = lists.has_long_offsets || reaches_far(row, i);
     }
     return lists;
   }
