@@ -54,6 +54,20 @@ class LibraryChecks:
         self.assert_solution(yoke.Solver(rod(N), rtol=1e-12).solve(b, x0=b).x, parabola(N), b)
         assert_array_equal(self.to_numpy(b), numpy.ones(N))
 
+    def test_x_may_overwrite_the_first_guess(self):
+        solver, b, x0 = yoke.Solver(rod(N), rtol=1e-12), self.dense(numpy.ones(N)), self.dense(numpy.ones(N))
+        self.assert_solution(solver.solve(b, x0, overwrite_x0=True).x, parabola(N), b)
+        self.assert_solution(x0, parabola(N), b)
+        with self.assertRaisesRegex(yoke.InputError, "b and x overlap"):
+            solver.solve(b, b, overwrite_x0=True)
+
+    def test_a_first_guess_that_cannot_hold_x_is_copied_all_the_same(self):
+        solver, b = yoke.Solver(rod(N), rtol=1e-12), self.dense(numpy.ones(N))
+        read_only = numpy.frombuffer(bytes(8 * N))
+        for x0 in (self.dense(numpy.zeros(N, numpy.int32)), self.dense(numpy.zeros(2 * N))[::2], read_only):
+            self.assert_solution(solver.solve(b, x0, overwrite_x0=True).x, parabola(N), b)
+        self.assertFalse(read_only.any())
+
     def test_new_values_may_be_of_another_library(self):
         for first, second in [(self.sparse, self.sparse), (self.sparse, lambda a: a), (lambda a: a, self.sparse)]:
             solver = yoke.Solver(first(rod(N)), rtol=1e-12)

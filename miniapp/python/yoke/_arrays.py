@@ -109,10 +109,19 @@ def copy_beside(native: Array, other: Array) -> Array:
     return library.array(native, order="C")
 
 
+def lie_together(left: Array, right: Array) -> bool:
+    """In one library, and on one device."""
+    return library_of(left) is library_of(right) and getattr(left, "device", None) == getattr(right, "device", None)
+
+
+def is_writable_beside(native: Array, other: Array) -> bool:
+    return lie_together(native, other) and (not isinstance(native, numpy.ndarray) or native.flags.writeable)
+
+
 def are_equal(left: Array, right: Array) -> bool:
     if left.shape != right.shape:
         return False
-    if library_of(left) is not library_of(right) or getattr(left, "device", None) != getattr(right, "device", None):
+    if not lie_together(left, right):
         left, right = to_host(left), to_host(right)
     return bool((left == right).all())
 

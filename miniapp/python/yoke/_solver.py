@@ -19,7 +19,7 @@ from ._sparse import Pattern, as_csr
 class Solver:
     """Conjugate gradients for one symmetric definite matrix, set up once for any number of solves.
 
-    The solver never changes the caller's arrays, and needs none of them once a call returns.
+    The solver changes none of the caller's arrays unless asked to, and needs none of them once a call returns.
 
     Parameters
     ----------
@@ -84,15 +84,17 @@ class Solver:
         """That of A."""
         return self._rows, self._rows
 
-    def solve(self, b: Array, x0: Array | None = None) -> Result:
+    def solve(self, b: Array, x0: Array | None = None, *, overwrite_x0: bool = False) -> Result:
         """Solves A x = b from the first guess x0, or from zero.
 
         b has the shape (n,), or (n, k) for k right-hand sides, and x0 has the same. Either may be any array that speaks
         DLPack, on the host or the GPU. Other Python threads run meanwhile, and Ctrl-C stops it.
-        """
-        return self._solve(b, x0)
 
-    def _solve(self, b: Array, x0: Array | None) -> Result:
+        With overwrite_x0, x may take the memory of x0, which saves a new array and a copy. x0 must then not overlap b.
+        """
+        return self._solve(b, x0, overwrite_x0)
+
+    def _solve(self, b: Array, x0: Array | None, overwrite_x0: bool = False) -> Result:
         """Warnings name the line that called this method's caller."""
         rhs = self._vectors(b, "b")
         guess = None if x0 is None else _arrays.as_reals(x0, "x0")
@@ -100,7 +102,12 @@ class Solver:
             raise InputError(f"x0 has the shape {tuple(guess.shape)}, but b has {tuple(rhs.shape)}")
 
         rhs = _by_column(rhs)
-        x = _arrays.zeros_like(rhs) if guess is None else _arrays.copy_beside(_transposed(guess), rhs)
+        if guess is None:
+            x = _arrays.zeros_like(rhs)
+        elif overwrite_x0 and _arrays.is_writable_beside(guess, rhs):
+            x = _by_column(guess)
+        else:
+            x = _arrays.copy_beside(_transposed(guess), rhs)
         with _threads.lock:
             outcome = self._session.solve(rhs, x)
         result = Result(_arrays.as_kind_of(b, _transposed(x)), outcome)
