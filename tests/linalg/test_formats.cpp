@@ -41,6 +41,14 @@ Csr hubs(const unsigned seed) {
   return builder.build();
 }
 
+/// A long row in a matrix that has a dictionary.
+Csr star(const unsigned seed) {
+  SymmetricBuilder builder(3000);
+  for (Index j = 1; j < 3000; ++j) builder.set(j - 1, j, -1.0);
+  for (Index j = 0; j < 3000; ++j) builder.set(static_cast<Index>(seed * 499), j, (1 + j % 3) / 512.0);
+  return builder.build();
+}
+
 /// Blocks with a few more or fewer distinct values than a dictionary holds. Some of them appear only in late rows.
 Csr few_values(const unsigned seed) {
   Csr a = random_mesh({700, 1 + int(seed) % 3, 3}, seed).build();
@@ -73,6 +81,7 @@ Csr uniform_pieces(const unsigned seed) {
 const AwkwardPattern awkward_patterns[] = {
     {"stencil", [](const unsigned seed) { return tridiagonal(static_cast<Index>(95 + seed), 2.5); }},
     {"uniform_pieces", uniform_pieces},
+    {"star", star},
     {"scattered",
      [](const unsigned seed) {
        return random_mesh({3000, 1, 1, 3, 2999}, seed).build();
