@@ -15,7 +15,7 @@ constexpr double drift_share = 0.05;
 constexpr std::int64_t least_drift = 2;
 constexpr int samples = 9;
 constexpr double error_slack = 1.001;
-constexpr double residual_slack = 10.0;  // A spike can fall between the samples.
+constexpr double residual_slack = 10.0;
 /// Below this an answer counts as exact: what is left of its error is rounding, which follows no trend.
 constexpr double converged = 1e-9;
 
@@ -90,16 +90,22 @@ Accuracy accuracy_of(const Problem& problem, const double* x) {
 
 Bounds expected_bounds(const Problem& problem, const bool jacobi, const PeerCgFactory make_reference) {
   const auto scaled = jacobi ? std::make_unique<ScaledSystem>(problem) : nullptr;
-  const std::unique_ptr<PeerCg> reference = make_reference(scaled ? scaled->problem() : problem);
+  const std::unique_ptr<SteppedCg> reference = make_reference(scaled ? scaled->problem() : problem);
   const auto drift = least_drift + static_cast<std::int64_t>(drift_share * problem.iterations);
   constexpr double infinity = std::numeric_limits<double>::infinity();
   Bounds bounds{{infinity, infinity}, {0.0, 0.0}};
   Buffer<double> x(problem.a.rows);
-  std::int64_t done = 0;
+  std::int64_t done = std::max<std::int64_t>(0, problem.iterations - drift);
+  reference->iterate(done);
+  // A spike of the residual can fall between the samples, so the recurrence's is watched in every iteration.
+  double peak = 0.0;
+  double sampled_peak = 0.0;
   for (int sample = 0; sample < samples; ++sample) {
-    const std::int64_t next = std::max(done, problem.iterations - drift + 2 * drift * sample / (samples - 1));
-    reference->iterate(next - done);
-    done = next;
+    for (; done < problem.iterations - drift + 2 * drift * sample / (samples - 1); ++done) {
+      reference->iterate(1);
+      peak = std::max(peak, reference->r_dot_r());
+    }
+    sampled_peak = std::max(sampled_peak, reference->r_dot_r());
     reference->copy_solution(x.data());
     if (scaled) scaled->unscale(x);
     const Accuracy seen = accuracy_of(problem, x.data());
@@ -107,6 +113,7 @@ Bounds expected_bounds(const Problem& problem, const bool jacobi, const PeerCgFa
     bounds.least = {std::min(bounds.least.residual, seen.residual), std::min(bounds.least.error, seen.error)};
     bounds.most = {std::max(bounds.most.residual, seen.residual), std::max(bounds.most.error, seen.error)};
   }
+  if (peak > sampled_peak && sampled_peak > 0.0) bounds.most.residual *= std::sqrt(peak / sampled_peak);
   const auto lower = [](const double bound) { return bound > converged ? bound : 0.0; };
   return {{lower(bounds.least.residual / residual_slack), lower(bounds.least.error / error_slack)},
           {std::max(converged, bounds.most.residual * residual_slack),

@@ -50,6 +50,6 @@ class HostCg final : public SteppedCg {
 
 }  // namespace
 
-std::unique_ptr<PeerCg> make_host_cg(const Problem& problem) { return std::make_unique<HostCg>(problem); }
+std::unique_ptr<SteppedCg> make_host_cg(const Problem& problem) { return std::make_unique<HostCg>(problem); }
 
 }  // namespace yoke::bench

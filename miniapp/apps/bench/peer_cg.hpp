@@ -24,11 +24,6 @@ class PeerCg {
   virtual void copy_solution(double* x) = 0;
 };
 
-using PeerCgFactory = std::unique_ptr<PeerCg> (*)(const Problem&);
-
-/// Plain loops on the CPU over the problem's own arrays, which must outlive it.
-std::unique_ptr<PeerCg> make_host_cg(const Problem& problem);
-
 /// With alpha and beta formed on the host.
 class SteppedCg : public PeerCg {
  public:
@@ -43,6 +38,8 @@ class SteppedCg : public PeerCg {
     wait();
   }
 
+  double r_dot_r() const { return r_dot_r_; }  ///< by the recurrence
+
  protected:
   void start(const double b_dot_b) { r_dot_r_ = b_dot_b; }
 
@@ -54,6 +51,11 @@ class SteppedCg : public PeerCg {
 
   double r_dot_r_ = 0.0;
 };
+
+using PeerCgFactory = std::unique_ptr<SteppedCg> (*)(const Problem&);
+
+/// Plain loops on the CPU over the problem's own arrays, which must outlive it.
+std::unique_ptr<SteppedCg> make_host_cg(const Problem& problem);
 
 /// Times the set-up and the solve of a Cg made from `problem` and `arguments`. Cg::describe fills in the rest.
 template <class Cg, class... Arguments>

@@ -81,6 +81,19 @@ TEST_F(Running, AcceptsASoundSolverBeforeAndAfterItConverges) {
   }
 }
 
+// A hub's large eigenvalue returns every few iterations, as a spike in the residual.
+TEST_F(Running, AcceptsASoundSolverThatEndsOnASpike) {
+  Csr a{400, 400, {0}, {}, {}};
+  for (Index row = 0; row < a.rows; ++row) {
+    a.row_start.push_back(row + 1);
+    a.column.push_back(row);
+    a.value.push_back(row == 0 ? 1e5 : std::pow(row / 400.0, 2));
+  }
+  Runner runner(a.view());
+  for (int iterations = 100; iterations < 300; ++iterations)
+    EXPECT_EQ(runner.measure(textbook(iterations), 1).verdict, Verdict::agrees) << iterations;
+}
+
 TEST_F(Running, CatchesTooFewIterationsTooManyAndAHiddenPreconditioner) {
   EXPECT_EQ(verdict_on(textbook(100, {0.9})), Verdict::differs);
   EXPECT_EQ(verdict_on(textbook(100, {1.1})), Verdict::differs);

@@ -80,7 +80,7 @@ Trial run_library(const Problem& problem, const int passes, double* x) {
 template Trial run_library<false>(const Problem&, int, double*);
 template Trial run_library<true>(const Problem&, int, double*);
 
-std::unique_ptr<PeerCg> make_library_cg(const Problem& problem) {
+std::unique_ptr<SteppedCg> make_library_cg(const Problem& problem) {
   return std::make_unique<LibraryCg>(problem, std::make_shared<const Libraries>(), CUSPARSE_SPMV_CSR_ALG1, false);
 }
 

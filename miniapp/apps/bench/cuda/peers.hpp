@@ -11,6 +11,6 @@ template <bool Events>
 Trial run_library(const Problem& problem, int passes, double* x);
 Trial run_graph(const Problem& problem, int passes, double* x);
 Trial run_kokkos_kernels(const Problem& problem, int passes, double* x);
-std::unique_ptr<PeerCg> make_library_cg(const Problem& problem);
+std::unique_ptr<SteppedCg> make_library_cg(const Problem& problem);
 
 }  // namespace yoke::bench::cuda
