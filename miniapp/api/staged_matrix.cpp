@@ -5,12 +5,26 @@
 #include "planning/multigrid.hpp"
 
 namespace yoke {
+namespace {
+
+std::int64_t pattern_bytes_of(const CsrMatrix& a) {
+  return std::int64_t{sizeof(Index)} * a.entries() + std::int64_t{sizeof(Offset)} * a.rows;
+}
+
+std::int64_t value_bytes_of(const CsrMatrix& a) { return std::int64_t{sizeof(double)} * a.entries(); }
+
+}  // namespace
 
 StagedMatrix::StagedMatrix(Executor gpu, const CsrMatrix& given, const Options& options, const Communicator& ranks)
     : gpu_(std::move(gpu)) {
   if (options.preconditioner == PreconditionerKind::amg && !spreads_multigrid(options, ranks.is_alone()))
     pool_ = pool_for_multigrid(options, given.rows, given.entries());
   goes_to_gpu_ = pool_ && options.gpu_fraction == 1.0 && !streams_multigrid(options, ranks.is_alone());
+  if (goes_to_gpu_) {
+    // The format will hold the values once more. Without room for that, an upload would only delay the next candidate.
+    const int copies = given.value.home().is_gpu() ? 1 : 2;
+    pool_->set_aside(pattern_bytes_of(given) + copies * value_bytes_of(given));
+  }
   stage(given, 0);
 }
 
@@ -18,9 +32,8 @@ void StagedMatrix::stage(const CsrMatrix& given, const std::int64_t beside) {
   matrix_ = given;
   bytes_beside_ = beside;
   const bool uploads = goes_to_gpu_ && !given.value.home().is_gpu();
-  pattern_bytes_ =
-      goes_to_gpu_ ? std::int64_t{sizeof(Index)} * given.entries() + std::int64_t{sizeof(Offset)} * given.rows : 0;
-  value_bytes_ = uploads ? std::int64_t{sizeof(double)} * given.entries() : 0;
+  pattern_bytes_ = goes_to_gpu_ ? pattern_bytes_of(given) : 0;
+  value_bytes_ = uploads ? value_bytes_of(given) : 0;
   if (pool_) pool_->set_aside(pattern_bytes_ + value_bytes_ + beside);
   if (!goes_to_gpu_) return;
   // The caller's pattern keeps its copy for updates. That of the values must be able to go.
@@ -29,7 +42,7 @@ void StagedMatrix::stage(const CsrMatrix& given, const std::int64_t beside) {
 }
 
 void StagedMatrix::substitute(const std::function<CsrMatrix()>& make) {
-  const std::int64_t new_bytes = std::int64_t{sizeof(double)} * matrix_.entries();
+  const std::int64_t new_bytes = value_bytes_of(matrix_);
   if (pool_) pool_->set_aside(pattern_bytes_ + value_bytes_ + new_bytes + bytes_beside_);
   matrix_ = make();
   value_bytes_ = new_bytes;

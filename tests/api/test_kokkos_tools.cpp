@@ -76,6 +76,18 @@ TEST_F(UnderATool, KernelsAreLabelledAndIterationsAllocateNothing) {
   }
 }
 
+// A takes 2 MB, and its format at least 0.8 MB more.
+TEST_F(UnderATool, MultigridReadsNoValuesUnderACapThatHoldsLittleMoreThanTheMatrix) {
+  constexpr int rows = 100'000;
+  std::vector<int> counting(rows + 1);
+  std::iota(counting.begin(), counting.end(), 0);
+  const std::vector<double> ones(rows, 1.0);
+  EXPECT_THROW(yoke::Solver(rows, rows, counting.data(), counting.data(), ones.data(),
+                            "preconditioner=amg gpu_fraction=1 gpu_memory=2700kB"),
+               yoke::Error);
+  EXPECT_EQ(seen.kernels.count("yoke::linalg::survey_entries"), 0U);
+}
+
 /// A ring of nodes with three unknowns each, in GPU memory. Its columns descend, and each row sums to `shift`.
 struct Ring {
   static constexpr int rows = 3 * 700;
