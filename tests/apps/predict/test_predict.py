@@ -20,7 +20,7 @@ class Predict(YokeTest):
         return self.record("predict", matrix, "--machine", machine, *options)
 
     def test_meets_what_an_h100_took(self):
-        # doc/performance.md: 21.5 microseconds an iteration, in 73% of 104 MB.
+        # An H100 took 21.5 microseconds an iteration, in 73% of 104 MB.
         found = self.predict("h100", matrix="gen:like-ecology2")
         self.assertEqual((found["gpu_fraction"], found["machine"]["source"]), (1, "measured"))
         self.assertAlmostEqual(found["seconds_per_iteration"] / 21.5e-6, 1, delta=found["model_error"]["median"])
