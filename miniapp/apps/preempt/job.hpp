@@ -106,7 +106,7 @@ class VectorSegment {
     const Share share{first + lane, end_ - first < items_per_step ? end_ : first + items_per_step, lanes};
     if (phase_ == Phase::update_residual) return update_residual(job_.vectors, BlockDiagonal{}, alpha_, share).dot;
     if (phase_ == Phase::update_direction) {
-      update_direction(job_.vectors, /*is_preconditioned=*/false, alpha_, beta_, share);
+      update_direction(job_.vectors, /*z_is_in_q=*/false, alpha_, beta_, share);
       return 0.0;
     }
     double sum = 0.0;

@@ -55,7 +55,7 @@ struct BlockMatrix {
   BlockMatrix pattern_copied_from(const Executor& gpu, const Executor& host) const {
     const auto fetch = [&](const auto& view) {
       using T = typename std::decay_t<decltype(view)>::non_const_value_type;
-      const View<T> copy = host.allocate<T>("yoke::linalg::block_matrix", view.size());
+      View<T> copy = host.allocate<T>("yoke::linalg::block_matrix", view.size());
       gpu.copy_to_host(copy.data(), view.data(), bytes_of(view));
       return copy;
     };
