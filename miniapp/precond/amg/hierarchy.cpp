@@ -133,7 +133,7 @@ void Hierarchy::copy_levels_to_gpu() {
 
 void Hierarchy::apply(const MultiVector& b, const MultiVector& x, Reduction* sums) {
   cycle(workspace_, 0, b, x, patches_ ? nullptr : sums);
-  if (patches_) running_patches()->apply(b, x, sums);
+  if (patches_) running_patches().apply(b, x, sums);
 }
 
 PanelForm Hierarchy::for_panels() {
@@ -152,7 +152,7 @@ PanelForm Hierarchy::for_panels() {
                     amounts = allocate("yoke::precond::patch_amounts", levels_.front().on, functions)](
                        const MultiVector& b, const MultiVector& x) {
               cycle(space, 0, b, x, nullptr);
-              if (patches_) running_patches()->apply(b, x, amounts, nullptr);
+              if (patches_) running_patches().apply(b, x, amounts, nullptr);
             };
           }};
 }

@@ -86,7 +86,7 @@ class Hierarchy {
   using Allocate = std::function<MultiVector(const char* label, const Executor& on, Index rows)>;
 
   Workspace make_workspace(Operator* finest, const Allocate& allocate) const;
-  Patches* running_patches() { return copied_patches_ ? &*copied_patches_ : patches_ ? &*patches_ : nullptr; }
+  Patches& running_patches() { return copied_patches_ ? *copied_patches_ : *patches_; }
 
   void build(BlockMatrix a, double scale, const Modes* first_modes, Rules rules,
              const std::optional<Executor>& idle_gpu);
