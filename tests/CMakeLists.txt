@@ -33,8 +33,9 @@ yoke_add_test(solver
   LABELS ${label})
 
 # Two parts of it include Kokkos. One sees the layers' own headers, and the other only the installed ones.
-add_library(test_layers OBJECT distribution/test_layout.cpp distribution/test_sharing.cpp krylov/test_drivers.cpp
-            linalg/test_block_products.cpp linalg/test_formats.cpp linalg/test_scaling.cpp)
+add_library(test_layers OBJECT distribution/test_layout.cpp distribution/test_sharing.cpp krylov/test_caches.cpp
+            krylov/test_drivers.cpp linalg/test_block_products.cpp linalg/test_formats.cpp linalg/test_scaling.cpp
+            linalg/test_strips.cpp)
 target_link_libraries(test_layers PRIVATE yoke::api Kokkos::kokkos)
 target_compile_definitions(test_layers PRIVATE YOKE_ACCELERATIONS=$<BOOL:${YOKE_ACCELERATIONS}>)
 add_library(test_api OBJECT api/test_embedding.cpp api/test_kokkos_tools.cpp api/test_library.cpp)

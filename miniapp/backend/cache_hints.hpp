@@ -41,6 +41,8 @@ struct LookAhead {
     return *place;
   }
 
+  YOKE_PORTABLE void await_operand() const {}
+
   YOKE_PORTABLE void approach(const void* place) {
     if (end == nullptr) return;
     constexpr std::ptrdiff_t distance = 2560;

@@ -76,6 +76,8 @@ struct CpuLink {
   double* p = nullptr;         ///< the CPU's p, placed so that the GPU's numbering applies; null under copy engines
   Range sent;
   Range ghosts;
+
+  YOKE_PORTABLE bool uses_copy_engines() const { return mailbox != nullptr && p == nullptr; }
 };
 
 /// The blocks of a persistent kernel that have rows, and whom they talk to.

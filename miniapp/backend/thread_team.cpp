@@ -36,7 +36,8 @@ void ThreadTeam::Member::release_halo(const std::uint32_t sequence) {
   try {
     team_.start_copies_();
   } catch (const std::exception&) {
-    release(mailbox.failed, 1);  // Nothing may be thrown out of the region.
+    team_.failure_ = std::current_exception();  // Nothing may be thrown out of the region.
+    release(mailbox.failed, 1);
   }
   wait_seconds_ += waiting.seconds();
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -23,6 +24,9 @@ class ThreadTeam {
 
   /// Calls `work` on each thread, and returns the seconds that the team waited for the GPU.
   double run(const std::function<void(Member&)>& work);
+
+  /// What `start_copies` threw, if that is why the team raised the mailbox's `failed`.
+  std::exception_ptr take_failure() { return std::exchange(failure_, nullptr); }
 
  private:
   /// A share's sums at a barrier. Barriers alternate between two slots, since a thread can be one barrier ahead.
@@ -52,6 +56,7 @@ class ThreadTeam {
   std::function<void()> start_copies_;
   std::vector<Post> posts_;  ///< one for each share, and last the total with the GPU's
   std::uint64_t barriers_ = 0;
+  std::exception_ptr failure_;
 };
 
 /// One thread of the team. It takes several shares if OpenMP gave fewer threads, and the sums stay the same.

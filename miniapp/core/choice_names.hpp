@@ -53,9 +53,12 @@ constexpr std::array<NamedChoice<Exchange>, 2> named_choices(Exchange /*type*/) 
   return {{{Exchange::whole, "whole"}, {Exchange::halo, "halo"}}};
 }
 
-constexpr std::array<NamedChoice<Format>, 4> named_choices(Format /*type*/) {
-  return {
-      {{Format::automatic, "auto"}, {Format::csr, "csr"}, {Format::sliced, "sliced"}, {Format::triangle, "triangle"}}};
+constexpr std::array<NamedChoice<Format>, 5> named_choices(Format /*type*/) {
+  return {{{Format::automatic, "auto"},
+           {Format::csr, "csr"},
+           {Format::sliced, "sliced"},
+           {Format::triangle, "triangle"},
+           {Format::coo, "coo"}}};
 }
 
 constexpr std::array<NamedChoice<Reorder>, 3> named_choices(Reorder /*type*/) {

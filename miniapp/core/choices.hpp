@@ -25,8 +25,8 @@ enum class Balance { rows, work };
 /// Which entries of p cross between the sides: all, or those that the other side reads.
 enum class Exchange { whole, halo };
 
-/// How a side stores its rows. `triangle` is for the CPU; under it the GPU uses `sliced`.
-enum class Format { automatic, csr, sliced, triangle };
+/// How a side stores its rows. `triangle` is for the CPU and `coo` for the GPU; the other side then uses `sliced`.
+enum class Format { automatic, csr, sliced, triangle, coo };
 
 enum class Reorder { automatic, none, rcm };
 

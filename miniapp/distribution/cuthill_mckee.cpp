@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "backend/cpu_kernels.hpp"
@@ -135,6 +136,21 @@ Buffer<Index> reverse_cuthill_mckee(const CsrView& a, const Buffer<Index>& group
   if (group_start.size() <= 1) return {};
   if (static_cast<Index>(group_start.size()) - 1 == a.rows) return order_of({a.rows, a.row_start, a.column});
   return order_of(GraphOfGroups(a, group_start).view());
+}
+
+bool lacks_a_band(const CsrView& a) {
+  std::vector<std::uint8_t> seen(a.rows, 0);
+  std::vector<Index> queue;
+  const auto visit = [&](const Index row) {
+    if (std::exchange(seen[row], 1) == 0) queue.push_back(row);
+  };
+  std::size_t head = 0;
+  for (Index root = 0; queue.size() < seen.size() / 8; ++head) {
+    while (head == queue.size()) visit(root++);
+    for (Offset k = a.row_start[queue[head]]; k < a.row_start[queue[head] + 1]; ++k) visit(a.column[k]);
+  }
+  // The rows that wait are about one level, and a band is at least as wide.
+  return queue.size() > 2 * head;
 }
 
 }  // namespace yoke

@@ -9,4 +9,8 @@ namespace yoke {
 /// Entry k of the result is the group that comes k-th. The result does not depend on the number of threads.
 Buffer<Index> reverse_cuthill_mckee(const CsrView& a, const Buffer<Index>& group_start);
 
+/// Whether a breadth-first search spreads so fast, as in a random graph, that no order would leave a narrow band. It
+/// visits an eighth of the rows.
+bool lacks_a_band(const CsrView& a);
+
 }  // namespace yoke

@@ -49,8 +49,9 @@ Range cut_tiles(const Executor& on, const GroupsView& groups, const GroupRun& ru
         };
         const auto work = [&](const Index k) { return per_row * before(k).row + per_entry * before(k).entry; };
         const Offset goal = work(run.groups.end) * (tile + 1) / tiling.tiles;
-        ends(tile) =
-            before(first_where(run.groups.begin, run.groups.end, [&](const Index k) { return work(k) >= goal; }));
+        const bool is_last = tile + 1 == tiling.tiles;  // It takes any rows that cost nothing.
+        const auto is_end = [&](const Index k) { return !is_last && work(k) >= goal; };
+        ends(tile) = before(first_where(run.groups.begin, run.groups.end, is_end));
       });
   for (const TileEnd& end : on.to_host(ends)) {
     side.tile_group_start.push_back(side.tile_group_start[first_tile] + end.group);

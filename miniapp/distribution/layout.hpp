@@ -51,7 +51,10 @@ struct OrderedMatrix {
   Executor builder(const Processor side) const { return side == Processor::gpu ? a.value.home() : Executor::cpu(); }
 
   SideRows rows(const Processor side) const { return with(a.on(builder(side)), side, builder(side)); }
-  SideRows pattern(const Processor side) const { return with(a.pattern_on(builder(side)), side, builder(side)); }
+  SideRows pattern(const Processor side) const { return pattern_on(builder(side), side); }
+  SideRows pattern_on(const Executor& reader, const Processor side) const {
+    return with(a.pattern_on(reader), side, reader);
+  }
 
  private:
   SideRows with(const CsrView& view, const Processor side, const Executor& reader) const {

@@ -4,9 +4,9 @@ yoke_add_simd_library(cpu_formats
 target_link_libraries(yoke_cpu_formats PUBLIC yoke::backend)
 
 yoke_add_kokkos_library(linalg
-  caller_order.cpp constraints.cpp csr/csr_rows.cpp csr/gpu_csr.cpp definite_system.cpp inspection.cpp library.cpp
-  null_space.cpp off_diagonal/off_diagonal_rows.cpp sliced/dictionary.cpp sliced/gpu_panel.cpp
-  sliced/gpu_product.cpp sliced/long_rows.cpp sliced/plan.cpp sliced/sliced_matrices.cpp
+  caller_order.cpp constraints.cpp coo/gpu_coo.cpp coo/plan.cpp csr/csr_rows.cpp csr/gpu_csr.cpp definite_system.cpp
+  inspection.cpp library.cpp null_space.cpp off_diagonal/off_diagonal_rows.cpp sliced/dictionary.cpp
+  sliced/gpu_panel.cpp sliced/gpu_product.cpp sliced/long_rows.cpp sliced/plan.cpp sliced/sliced_matrices.cpp
   sparse_operator.cpp survey.cpp vector_algebra.cpp)
 target_link_libraries(yoke_linalg PUBLIC yoke::cpu_formats yoke::distribution PRIVATE Kokkos::kokkoskernels fmt::fmt)
 set_property(SOURCE library.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)  # It takes as long as the rest together.

@@ -62,6 +62,18 @@ struct RowUpdate : UpdateOf<double*> {
   }
 };
 
+/// A RowUpdate that is known to be plain, which spares a GPU's kernel registers and tests.
+struct PlainUpdate {
+  const double* x;
+  double* y;
+
+  YOKE_PORTABLE double load(const Index i) const { return x[i]; }
+  YOKE_PORTABLE double store(const Index i, const double own, const double product) const {
+    y[i] = product;
+    return own * product;
+  }
+};
+
 /// y = A x, with x.y.
 YOKE_PORTABLE RowUpdate plain_product(double* x, double* y) { return {{y, x}}; }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "linalg/coo/gpu_coo.hpp"
 #include "linalg/csr/csr_matrices.hpp"
 #include "linalg/library.hpp"
 #include "linalg/sliced/sliced_matrices.hpp"
@@ -10,6 +11,7 @@
 namespace yoke {
 
 std::int64_t Storage::gpu_bytes(const SideLayout& side) const {
+  if (gpu_strips) return gpu_strips->gpu_bytes;
   return gpu_slices ? gpu_slices->gpu_bytes() : gpu_csr_bytes(side, offset_bits);
 }
 
@@ -29,6 +31,7 @@ std::unique_ptr<SideMatrix> make_pattern(const Executor& on, const OrderedMatrix
   if (storage.kernels == Kernels::kokkos_kernels) return make_library_matrix(on, a);
   if (format == Format::csr)
     return on.is_gpu() ? make_gpu_csr(on, a, storage.offset_bits) : make_cpu_csr(a, storage.offset_bits);
+  if (format == Format::coo) return std::make_unique<GpuCoo>(on, a.layout.gpu, *storage.gpu_strips);
   if (on.is_gpu()) return std::make_unique<GpuSliced>(on, a.layout.gpu, *storage.gpu_slices);
   return format == Format::sliced ? make_cpu_sliced(a) : make_cpu_triangle(a.layout.cpu);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "distribution/halo.hpp"
+#include "linalg/coo/plan.hpp"
 #include "linalg/off_diagonal/off_diagonal_rows.hpp"
 #include "linalg/operator.hpp"
 #include "linalg/side_matrix.hpp"
@@ -17,6 +18,7 @@ struct Storage {
   Kernels kernels = Kernels::fused;
   int offset_bits = 32;
   std::optional<SlicePlan> gpu_slices;  ///< with Format::sliced on the GPU
+  std::optional<CooPlan> gpu_strips;    ///< with Format::coo
 
   /// What the GPU's format will keep in GPU memory.
   std::int64_t gpu_bytes(const SideLayout& side) const;

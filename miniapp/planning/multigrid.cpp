@@ -41,7 +41,7 @@ std::vector<Candidate> place_multigrid(const Candidate& wanted, const Index rows
   std::vector<Candidate> ways{on(1.0, false, "gpu_fraction 1: amg is fastest on one side, and the GPU has room")};
   const Options preset = with_preset(options);
   const int threads = options.threads.value_or(cpu_threads());
-  if (preset.streaming.value_or(true) && preset.format != Format::csr &&
+  if (preset.streaming.value_or(true) && can_stream(*preset.format) &&
       streamed_multigrid_pays(rows, static_cast<double>(entries), static_cast<double>(room_on_gpu(options)),
                               saved_rates(threads).value_or(nominal_rates(threads))))
     ways.push_back(on(1.0, true, "gpu_fraction 1, " + streaming));

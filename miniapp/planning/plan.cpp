@@ -79,8 +79,9 @@ SplitProblem describe_problem(const Planner& planner, const Plan& alone, const s
   SplitProblem problem;
   problem.rows = planner.matrix().rows;
   problem.cpu_matrix_bytes = cpu_bytes_per_entry(planner.cpu_format_alone()) * entries;
-  problem.gpu_matrix_bytes = alone.storage.gpu_slices ? static_cast<double>(alone.storage.gpu_slices->gpu_bytes())
-                                                      : csr_bytes_per_entry * entries;
+  problem.gpu_matrix_bytes = alone.storage.format.gpu == Format::csr
+                                 ? csr_bytes_per_entry * entries
+                                 : static_cast<double>(alone.storage.gpu_bytes(alone.layout.gpu));
   problem.gpu_vector_bytes = static_cast<double>(alone.gpu_bytes) - problem.gpu_matrix_bytes;
   problem.gpu_room = static_cast<double>(room);
   problem.halo_entries = 2.0 * planner.halo();

@@ -6,22 +6,21 @@
 
 #include "core/errors.hpp"
 #include "core/split.hpp"
+#include "distribution/cuthill_mckee.hpp"
 #include "krylov/drivers/loop.hpp"
-#include "krylov/drivers/persistent_kernel.hpp"
 #include "linalg/csr/csr_matrices.hpp"
-#include "linalg/sliced/sliced_matrices.hpp"
 #include "planning/cost_model.hpp"
 #include "planning/multigrid.hpp"
 #include "planning/presets.hpp"
 #include "planning/reordering.hpp"
+#include "planning/scatter.hpp"
+#include "planning/tiling.hpp"
 #include "precond/amg/multigrid.hpp"
 #include "precond/amg/spread/spread_multigrid.hpp"
 #include "precond/jacobi.hpp"
 
 namespace yoke {
 namespace {
-
-int clamped(const Offset count, const int most) { return static_cast<int>(std::clamp<Offset>(count, 1, most)); }
 
 bool has_persistent_kernel() {
   return built_with_persistent_kernel() && gpu().cooperative_launch && gpu().multiprocessors > CpuLink::blocks;
@@ -86,7 +85,7 @@ Format choose_cpu_format(const Options& options, const MatrixFacts& facts, const
     throw InputError("format triangle needs a matrix that is symmetric to about 15 digits, and this one is not",
                      "leave format out");
   }
-  if (options.format != Format::automatic) return *options.format;
+  if (options.format != Format::automatic) return options.format == Format::coo ? Format::sliced : *options.format;
   const bool pays = triangle_pays(rows, entries, spread.reach, *options.threads);
   return facts.fits_one_triangle && pays ? Format::triangle : Format::sliced;
 }
@@ -100,64 +99,6 @@ int choose_offset_bits(const Options& options, const RowSplit& split) {
   return 64;
 }
 
-/// A row is long if it has more than one of `parts` equal parts of the entries, and is not one of many like it.
-Tiling sliced_tiling(const int tiles, const Balance balance, const Index rows, const Offset entries, const int parts) {
-  const Offset longest = std::max({Offset{1024}, 4 * entries / std::max(rows, 1), entries / parts});
-  return {tiles, balance, 256, clamped(longest, INT32_MAX)};
-}
-
-int gpu_tiles(const Plan& plan, const RowSplit& split) {
-  const Offset entries = split.gpu_entries();
-  if (plan.options.driver != Driver::persistent) {
-    const bool sliced = plan.storage.format.gpu == Format::sliced;
-    const bool has_short_rows = sliced && GpuSliced::has_short_rows(split.gpu_rows(), entries);
-    const int resident = GpuSliced::resident_teams(has_short_rows) * gpu().multiprocessors;
-    // Short rows read little but p. Once that outgrows L2, the teams take small tiles in turn, all in one part of it.
-    const bool sweeps = has_short_rows && split.gpu_rows() > 2'000'000;
-    const int turns = sweeps ? clamped(split.gpu_rows() / (1024 * resident), 256) : 1;
-    return clamped(entries / 2048, turns * resident);
-  }
-  // One block alone waits for no other. A split spends some on talking to the CPU.
-  const int blocks =
-      std::min(gpu().multiprocessors, GridMailbox::most_blocks) - (split.cpu_rows() > 0 ? CpuLink::blocks : 0);
-  return entries <= 8192 ? 1 : clamped(entries / 4096, blocks);
-}
-
-SliceRules gpu_slice_rules(const Options& options, const SideLayout& side) {
-  const bool is_persistent = options.driver == Driver::persistent;
-  // Jacobi's diagonal and long rows take the registers that would give the persistent kernel more warps.
-  const bool is_lean = options.preconditioner == PreconditionerKind::none && side.long_rows.empty();
-  const bool has_runs = !GpuSliced::has_short_rows(side.rows, side.entries) || (is_persistent && !is_lean);
-  SliceRules rules{has_runs ? SliceStyle::warp : SliceStyle::warp_without_runs,
-                   is_persistent ? persistent_segments_per_tile(has_runs) : GpuSliced::segments_per_team};
-  rules.may_code_values = true;
-  return rules;
-}
-
-Tiling gpu_tiling(const Plan& plan, const RowSplit& split) {
-  const int tiles = gpu_tiles(plan, split);
-  if (plan.storage.format.gpu != Format::sliced) return {tiles};
-  const bool is_persistent = plan.options.driver == Driver::persistent;
-  const int warps = tiles * (is_persistent ? persistent_segments_per_tile(true) : GpuSliced::segments_per_team);
-  Tiling tiling = sliced_tiling(tiles, Balance::work, split.gpu_rows(), split.gpu_entries(), 2 * warps);
-  // A wider window pads less. With rows of middling length that gains a column less than it costs a panel in locality.
-  const Offset mean_length = split.gpu_entries() / std::max(split.gpu_rows(), 1);
-  if (mean_length < 20 || mean_length > 64) tiling.sorted_window = 1024;
-  if (is_persistent) tiling.entries_per_row = 1;  // Its vectors are on the chip.
-  return tiling;
-}
-
-Tiling cpu_tiling(const Plan& plan, const RowSplit& split) {
-  const Options& options = plan.options;
-  // With less work than this a thread costs the others more at the barriers than it saves them.
-  constexpr Offset least_entries_per_thread = 4096;
-  const int threads = options.balance == Balance::rows
-                          ? *options.threads
-                          : clamped(split.cpu_entries() / least_entries_per_thread, *options.threads);
-  if (plan.storage.format.cpu != Format::sliced) return {threads, *options.balance};
-  return sliced_tiling(threads, *options.balance, split.cpu_rows(), split.cpu_entries(), threads > 1 ? 8 * threads : 1);
-}
-
 }  // namespace
 
 Planner::Planner(const CsrMatrix& a, const MatrixFacts& facts, const Options& options)
@@ -169,8 +110,15 @@ Planner::Planner(const CsrMatrix& a, const MatrixFacts& facts, const Options& op
       options_.format != Format::csr || options_.preconditioner >= PreconditionerKind::block_jacobi;
   Options split = options_;
   split.gpu_fraction = 0.5;
-  const Reorder reorder = reorder_if_it_repays(options_, a.rows, a.entries());
+  Reorder reorder = reorder_if_it_repays(options_, a.rows, a.entries());
   split_repays_order_ = reorder == Reorder::none && reorder_if_it_repays(split, a.rows, a.entries()) != Reorder::none;
+  const bool expects_gpu_alone = options_.gpu_fraction.value_or(gpu().emulated ? 0.0 : 1.0) == 1.0;
+  coo_pays_ = expects_gpu_alone && options_.format == Format::automatic && !options_.streaming.value_or(false) &&
+              coo_pays(options_, a);
+  // Strips are slowest on an order that leaves a row's entries partly close together, and partly scattered.
+  const bool wants_coo = coo_pays_ || (expects_gpu_alone && options_.format == Format::coo);
+  if (wants_coo && reorder == Reorder::automatic && lacks_a_band(a.pattern_on(Executor::cpu())))
+    reorder = Reorder::none;
   order(needs_groups ? group_like_rows(a) : single_rows(a), reorder);
 }
 
@@ -183,6 +131,11 @@ bool Planner::reorder_for_split() {
   if (!std::exchange(split_repays_order_, false)) return false;
   order(order_.groups, Reorder::automatic);
   return order_.reordered;
+}
+
+Format Planner::gpu_format(const bool has_every_row) const {
+  if (options_.format == Format::csr || options_.format == Format::coo) return *options_.format;
+  return coo_pays_ && has_every_row && !order_.reordered ? Format::coo : Format::sliced;
 }
 
 Plan Planner::lay_out_rows(const double gpu_fraction, const bool may_stream) const {
@@ -203,10 +156,12 @@ Plan Planner::lay_out_rows(const double gpu_fraction, const bool may_stream) con
   options.driver = choose_driver(options, uses_gpu, uses_cpu, !may_stream && outgrows_the_chip(split.gpu_rows()));
   options.offset_bits = plan.storage.offset_bits = choose_offset_bits(options, split);
   plan.storage.kernels = *options.kernels;
-  plan.storage.format.gpu = plain ? Format::csr : Format::sliced;
+  plan.storage.format.gpu = gpu_format(!uses_cpu && !may_stream);
   if (uses_cpu)
     plan.storage.format.cpu = choose_cpu_format(options, facts_, split.cpu_rows(), split.cpu_entries(), order_.spread);
-  options.format = uses_cpu ? plan.storage.format.cpu : plan.storage.format.gpu;
+  // What would give both sides the same formats again.
+  const bool cpu_decides = uses_cpu && !(uses_gpu && plan.storage.format.gpu == Format::coo);
+  options.format = cpu_decides ? plan.storage.format.cpu : plan.storage.format.gpu;
 
   const Tiling on_gpu = gpu_tiling(plan, split);
   const Tiling on_cpu = cpu_tiling(plan, split);
@@ -233,6 +188,8 @@ Plan Planner::plan_for(const double gpu_fraction, const std::optional<std::int64
     if (stream_beyond) rules.most_gpu_bytes = *stream_beyond - beside_matrix - for_cycle;
     slices = plan_slices({a_, layout}, Processor::gpu, rules);
   }
+  if (plan.storage.format.gpu == Format::coo)
+    plan.storage.gpu_strips = plan_strips({a_, layout}, gpu_strip_rules(plan.options));
   plan.gpu_bytes = beside_matrix + plan.storage.gpu_bytes(layout.gpu);
   if (streams_levels || (slices && slices->streamed_bytes() > 0)) {
     // Which rows are streamed decides the order of the sums, so a repeat needs the same room.

@@ -33,12 +33,15 @@ class Planner {
 
  private:
   void order(RowGroups groups, Reorder reorder);
+  /// `has_every_row` in its own memory.
+  Format gpu_format(bool has_every_row) const;
 
   CsrMatrix a_;
   MatrixFacts facts_;
   Options options_;
   RowOrder order_;
   bool split_repays_order_ = false;
+  bool coo_pays_ = false;
 };
 
 }  // namespace yoke

@@ -47,7 +47,7 @@ const char* why_driver_cannot_run(const Driver driver, const Options& options, c
     return "driver persistent cannot run preconditioner amg";
   }
   if (driver == Driver::queued) return uses_cpu ? "driver queued needs every row on the GPU" : nullptr;
-  if (uses_gpu && options.format == Format::csr) return "driver persistent needs format sliced on the GPU";
+  if (uses_gpu && options.format == Format::csr) return "driver persistent needs format sliced or coo on the GPU";
   if (uses_gpu && uses_cpu && options.exchange == Exchange::whole)
     return "driver persistent runs a split only with exchange halo";
   return nullptr;
@@ -62,7 +62,7 @@ void check_options(const Options& options) {
   if (full.kernels == Kernels::kokkos_kernels && full.preconditioner == PreconditionerKind::amg) {
     throw InputError("preconditioner amg needs kernels fused", "leave kernels out");
   }
-  if (full.streaming.value_or(false) && full.format == Format::csr) {
+  if (full.streaming.value_or(false) && !can_stream(*full.format)) {
     throw InputError("streaming needs format sliced on the GPU", "set format to auto");
   }
   const std::optional<double> fraction = full.gpu_fraction;

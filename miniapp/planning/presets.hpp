@@ -7,6 +7,9 @@ namespace yoke {
 /// Fills in the options that the preset decides. Some of them may then be automatic.
 Options with_preset(Options options);
 
+/// Whether the GPU gets a format under this option that can stay in host memory.
+constexpr bool can_stream(const Format format) { return format != Format::csr && format != Format::coo; }
+
 /// Why the driver cannot go with the other options, if it cannot. `options` come from with_preset().
 const char* why_driver_cannot_run(Driver driver, const Options& options, bool uses_gpu, bool uses_cpu);
 

@@ -3,13 +3,10 @@
 #include "backend/runtime.hpp"
 
 namespace yoke {
-namespace {
 
 std::int64_t most_iterations(const Options& options, const Offset rows) {
   return options.fixed_iterations.value_or(options.max_iterations.value_or(10 * rows));
 }
-
-}  // namespace
 
 // Reordering costs as much as some hundred iterations on the GPU, or some ten on the CPU. A matrix that fits in the
 // caches gains nothing from it, unless it is split and the halo shrinks.

@@ -7,6 +7,9 @@
 
 namespace yoke {
 
+/// The iterations that a solve is limited to.
+std::int64_t most_iterations(const Options& options, Offset rows);
+
 /// The option `reorder` for a matrix of this size, with Reorder::none in place of an `auto` that would not repay.
 Reorder reorder_if_it_repays(const Options& options, Offset rows, Offset entries);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "backend/mailbox.hpp"
+#include "backend/thread_team.hpp"
 #include "core/errors.hpp"
 #include "krylov/drivers/loop.hpp"
 #include "precond/jacobi.hpp"
@@ -41,6 +42,17 @@ TEST(Mailbox, GivesUpOnAStaleOrHalfWrittenMessage) {
 }
 
 #if YOKE_ACCELERATIONS
+TEST(Mailbox, CopiesThatCannotStartKeepTheirCause) {
+  Mailbox mailbox{};
+  mailbox.gpu_is_ready = 1;
+  ThreadTeam team(1, &mailbox, [] { throw InputError("no copies"); });
+  team.run([](ThreadTeam::Member& member) { member.release_halo(1); });
+  EXPECT_EQ(mailbox.failed, 1U);
+  const std::exception_ptr failure = team.take_failure();
+  ASSERT_TRUE(failure);
+  EXPECT_THROW(std::rethrow_exception(failure), InputError);
+}
+
 TEST(Mailbox, ASideThatGivesUpEndsBothWithAnError) {
   if (!built_with_persistent_kernel()) GTEST_SKIP() << "this build has no persistent kernel";
   const Csr a = tridiagonal(50'000, 2.0);

@@ -138,8 +138,8 @@ TEST_P(OnAwkwardPatterns, EveryFormatMultipliesAsCsrDoes) {
       const std::string common =
           where + " balance=rows threads=3 reorder=" + (seed == 1 && a.rows < 9999 ? "rcm " : "none ");
       const Product library = product_by(common + "kernels=kokkos-kernels", a, p);
-      for (const char* format :
-           {"format=csr", "format=csr offset_bits=64", "format=sliced driver=stepped", "format=triangle"}) {
+      for (const char* format : {"format=csr", "format=csr offset_bits=64", "format=sliced driver=stepped",
+                                 "format=triangle", "format=coo", "format=coo driver=stepped"}) {
         SCOPED_TRACE(common + format + ", seed " + std::to_string(seed));
         const Product product = product_by(common + format, a, p);
         EXPECT_LT(distance(product.q, expected), 1e-12);
@@ -162,7 +162,7 @@ TEST_P(OnAwkwardPatterns, EveryFormatFusesAWholeUpdate) {
   for (Index i = 0; i < a.rows; ++i) expected[i] = u[i] + 0.5 * scale[i] * (expected[i] - b[i]);
 
   for (const std::string where : {"gpu_fraction=0", "gpu_fraction=1", "gpu_fraction=0.45"}) {
-    for (const char* format : {" format=csr", " format=sliced", " format=triangle"}) {
+    for (const char* format : {" format=csr", " format=sliced", " format=triangle", " format=coo"}) {
       SCOPED_TRACE(where + format);
       Assembled system(a, where + format + " driver=stepped balance=rows threads=3");
       const MultiVector on_sides[] = {system.vector(u), system.vector(partner), system.vector(scale), system.vector(b),
@@ -203,7 +203,8 @@ TEST_P(OnAwkwardPatterns, ThePersistentKernelIteratesAsThePortableOnesDo) {
     const Vector b = random_vector(a.rows, seed);
     const std::string common = std::string("fixed_iterations=4 preconditioner=") + (seed == 0 ? "none " : "jacobi ");
     const Vector expected = solved(a, b, common + "gpu_fraction=1 preset=paper").x;
-    for (const char* where : {"gpu_fraction=1", "gpu_fraction=0.6 memory=mapped", "gpu_fraction=0.6 memory=explicit"}) {
+    for (const char* where : {"gpu_fraction=1", "gpu_fraction=0.6 memory=mapped", "gpu_fraction=0.6 memory=explicit",
+                              "gpu_fraction=1 format=coo", "gpu_fraction=0.6 memory=mapped format=coo"}) {
       EXPECT_LT(distance(solved(a, b, common + "driver=persistent " + where).x, expected), 1e-10) << where << seed;
     }
   }

@@ -56,6 +56,8 @@ inline const std::vector<std::string> every_method = {
     "gpu_fraction=1",
     "gpu_fraction=1 driver=queued",
     "gpu_fraction=1 format=csr offset_bits=64",
+    "gpu_fraction=1 format=coo",
+    "gpu_fraction=1 format=coo driver=queued reorder=rcm",
     "gpu_fraction=1 memory=managed",
     "gpu_fraction=1 preset=paper memory=mapped",
     "gpu_fraction=1 kernels=kokkos-kernels",

@@ -16,6 +16,18 @@ struct GridScratch {
   std::int64_t wait_ns;
 };
 
+/// The end of a barrier, which each warp of a block passes once, wherever it stands.
+class Gate {
+ public:
+  __device__ __forceinline__ void pass() {
+    if (is_ahead_) asm volatile("bar.sync 1, %0;" ::"r"(blockDim.x) : "memory");
+    is_ahead_ = false;
+  }
+
+ private:
+  bool is_ahead_ = true;
+};
+
 class Grid {
  public:
   __device__ Grid(const GridShape& shape, GridScratch& scratch) : shape_(shape), scratch_(scratch) {}
@@ -62,23 +74,30 @@ class Grid {
     return sums;
   }
 
-  /// The only barrier that guards data: after it every block sees the new p. It is the `count`-th of this launch.
-  __device__ __forceinline__ void publish_p(const unsigned count) const {
+  /// The first half of the only barrier that guards data.
+  __device__ __forceinline__ void publish_p() const {
     __syncthreads();
-    if (gridDim.x == 1) return;
-    if (threadIdx.x == 0) {
+    if (gridDim.x > 1 && threadIdx.x == 0)
       asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(&shape_.mailbox->arrivals) : "memory");
+  }
+
+  /// The second half. Beyond the gate a warp sees the p that all blocks have published, `count` times in this launch.
+  __device__ __forceinline__ Gate expect_p(const unsigned count) const {
+    if (gridDim.x > 1 && threadIdx.x == 0) {
       while (acquire_from_blocks(shape_.mailbox->arrivals) < count * gridDim.x) {
       }
     }
-    __syncthreads();
+    __syncwarp();
+    Gate gate;
+    if (threadIdx.x < 32) gate.pass();
+    return gate;
   }
 
   /// The link's blocks do this while the other blocks multiply their interior rows.
   __device__ void exchange_halo(double* p, const std::uint32_t sequence) const {
     Mailbox& mailbox = *shape_.cpu.mailbox;
     const bool sending = is_sender();
-    if (shape_.cpu.p == nullptr) return signal_copies(sequence);
+    if (shape_.cpu.uses_copy_engines()) return signal_copies(sequence);
     if (!sending && threadIdx.x == 0) {
       wait_patiently(mailbox, [&] { return acquire_from_cpu(mailbox.from_cpu.halo) == sequence; });
     }

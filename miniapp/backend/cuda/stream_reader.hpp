@@ -44,12 +44,8 @@ struct StreamReader {
     asm("ld.global.nc.L2::cache_hint.u8 %0, [%1], %2;" : "=r"(value) : "l"(place), "l"(policy));
     return value;
   }
-  __device__ __forceinline__ uint4 read(const uint4* place) const {
-    uint4 value;
-    asm("ld.global.nc.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
-        : "=r"(value.x), "=r"(value.y), "=r"(value.z), "=r"(value.w)
-        : "l"(place), "l"(policy));
-    return value;
+  __device__ __forceinline__ std::uint32_t read(const std::uint32_t* place) const {
+    return static_cast<std::uint32_t>(read(reinterpret_cast<const std::int32_t*>(place)));
   }
 #else
   template <class T>
@@ -57,6 +53,8 @@ struct StreamReader {
     return __ldg(place);
   }
 #endif
+
+  __device__ __forceinline__ void await_operand() const {}
 
   /// Keeps L2 `lookahead` bytes ahead. L1 answers a multiprocessor's loads in order, so while any of them waits for
   /// memory all do, and it holds too few of them to keep memory busy.

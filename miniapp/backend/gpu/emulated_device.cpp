@@ -12,6 +12,7 @@ bool arrays_lie_on_gpu = false;
 
 Gpu describe_gpu() {
   Gpu emulated;
+  emulated.shared_bytes_per_block = 96 << 10;
   emulated.multiprocessors = 5;           // More than one, so that work is cut up as on a real GPU.
   emulated.peak_bytes_per_second = 1e12;  // So that the cost model gives it levels of multigrid.
   emulated.cooperative_launch = true;

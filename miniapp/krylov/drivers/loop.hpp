@@ -31,7 +31,7 @@ std::unique_ptr<Loop> make_stepped_loop(Phases& phases, Halo& halo);
 /// The GPU must have every row.
 std::unique_ptr<Loop> make_queued_loop(Phases& phases);
 
-/// The preconditioner must be row-local, the GPU's format sliced, and the build must have the accelerations.
+/// The preconditioner must be row-local, the GPU's format sliced or coo, and the build must have the accelerations.
 std::unique_ptr<Loop> make_persistent_loop(Phases& phases, SparseOperator& a,
                                            std::int64_t patience_ns = Mailbox::default_patience_ns);
 

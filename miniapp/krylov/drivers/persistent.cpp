@@ -6,64 +6,58 @@
 #include "core/errors.hpp"
 #include "core/stopwatch.hpp"
 #include "krylov/cg.hpp"
+#include "krylov/drivers/cache_plan.hpp"
 #include "krylov/drivers/loop.hpp"
-#include "krylov/drivers/persistent_kernel.hpp"
 #include "krylov/drivers/resident_state.hpp"
+#include "linalg/coo/gpu_coo.hpp"
 #include "linalg/sliced/sliced_matrices.hpp"
 
 namespace yoke {
 namespace {
 
-/// Two tables, each with two tiles for every block and an end.
-constexpr std::size_t most_table_bytes = 2 * sizeof(Index) * (2 * GridMailbox::most_blocks + 1);
+/// Two tables, each with two tiles for every block and an end, and the blocks' caches.
+constexpr std::size_t most_table_bytes =
+    2 * sizeof(Index) * (2 * GridMailbox::most_blocks + 1) + sizeof(BlockCache) * GridMailbox::most_blocks;
 static_assert(most_table_bytes + sizeof(GridMailbox) + sizeof(CgState) < driver_gpu_bytes);
 
 /// The persistent kernel's tables in GPU memory.
 class PersistentGpu {
  public:
-  PersistentGpu(const Phases& phases, const GpuSliced& a, Mailbox* mailbox)
-      : gpu_(phases.sides().on(Processor::gpu)), a_(a), state_(gpu_) {
-    const SideLayout& side = phases.sides().layout().gpu;
+  PersistentGpu(const Phases& phases, const SideMatrix& a, Mailbox* mailbox)
+      : gpu_(phases.sides().on(Processor::gpu)),
+        side_(phases.sides().layout().gpu),
+        sliced_(dynamic_cast<const GpuSliced*>(&a)),
+        state_(gpu_) {
     work_.vectors = phases.vectors(Processor::gpu);
     work_.inverse = phases.inverse(Processor::gpu);
-    tile_start_ = gpu_.mirror("yoke::krylov::tile_start", side.tile_start);
-    item_start_ =
-        work_.inverse.has_blocks() ? gpu_.mirror("yoke::krylov::tile_group_start", side.tile_group_start) : tile_start_;
+    tile_start_ = gpu_.mirror("yoke::krylov::tile_start", side_.tile_start);
+    item_start_ = work_.inverse.has_blocks() ? gpu_.mirror("yoke::krylov::tile_group_start", side_.tile_group_start)
+                                             : tile_start_;
     gpu_.fill(grid_mailbox_.data(), 0, sizeof(GridMailbox));
 
-    work_.segments = a.segments();
-    work_.long_rows = a.long_rows();
     work_.tile_start = tile_start_.data();
     work_.tile_item_start = item_start_.data();
-    work_.grid = {side.shares(), grid_mailbox_.data(), {}};
+    work_.grid = {side_.shares(), grid_mailbox_.data(), {}};
     if (mailbox != nullptr)
-      work_.grid.cpu = {mailbox, phases.p.data(Processor::cpu) - side.rows, side.sent, side.ghosts};
-    work_.tiles = side.tiles();
-    work_.first_boundary_tile = side.boundary_tiles.begin;
-    work_.resident_segments_per_tile = a.plan().resident_segments_per_tile;
-    work_.mean_row_length = side.entries / side.rows;
-    work_.is_scattered = a.plan().is_scattered;
-    work_.has_runs = a.plan().has_runs();
+      work_.grid.cpu = {mailbox, phases.p.data(Processor::cpu) - side_.rows, side_.sent, side_.ghosts};
+    work_.tiles = side_.tiles();
+    work_.first_boundary_tile = side_.boundary_tiles.begin;
     work_.state = state_.on_gpu();
-    std::vector<Index> rows_of_block(side.shares(), 0);
-    for (int tile = 0; tile < side.tiles(); ++tile)
-      rows_of_block[tile % side.shares()] += side.rows_of_tile(tile).size();
-    work_.most_rows_in_a_block = *std::max_element(rows_of_block.begin(), rows_of_block.end());
+    work_.block_caches = block_caches_.data();
+    sliced_ != nullptr ? describe(*sliced_) : describe(dynamic_cast<const GpuCoo&>(a));
     gpu_.wait();  // The tables may be freed before any run.
   }
 
   void start(const Recurrence& cg, const int iterations, const std::uint32_t first_sequence) {
-    // New values may have changed both.
-    work_.dictionary = a_.dictionary();
-    work_.most_bytes_in_a_tile = a_.plan().most_bytes_in_a_tile;
+    if (sliced_ != nullptr && sliced_->dictionary() != work_.dictionary) describe(*sliced_);
     state_.begin(cg);
     launch_persistent(gpu_.queue(), work_, iterations, first_sequence);
-    if (!uses_copy_engines()) state_.end();
+    if (!work_.grid.cpu.uses_copy_engines()) state_.end();
   }
 
   /// The halos' copies may share a hardware queue with the kernel, so nothing may wait behind that until they are done.
   const CgState& wait(Halo& halo) {
-    if (uses_copy_engines()) {
+    if (work_.grid.cpu.uses_copy_engines()) {
       halo.wait_for_copies();
       state_.end();
     }
@@ -82,14 +76,34 @@ class PersistentGpu {
   double seconds() const { return state_.gpu_seconds(); }
 
  private:
-  bool uses_copy_engines() const { return work_.grid.cpu.mailbox != nullptr && work_.grid.cpu.p == nullptr; }
+  void describe(const GpuSliced& a) {
+    work_.segments = a.segments();
+    work_.dictionary = a.dictionary();
+    work_.long_rows = a.long_rows();
+    work_.resident_segments_per_tile = a.plan().resident_segments_per_tile;
+    work_.has_runs = a.plan().has_runs();
+    adopt(plan_caches(side_, a.plan(), gpu().shared_bytes_per_block));
+  }
+
+  void describe(const GpuCoo& a) {
+    work_.coo = a.view();
+    work_.long_rows = a.long_rows();
+    adopt(plan_caches(side_, a.plan(), gpu().shared_bytes_per_block));
+  }
+
+  void adopt(const CachePlan& plan) {
+    work_.caches = plan.use;
+    gpu_.copy_from_host(block_caches_.data(), plan.blocks.data(), bytes_of(block_caches_));
+  }
 
   const Executor& gpu_;
-  const GpuSliced& a_;
+  const SideLayout& side_;
+  const GpuSliced* sliced_;  ///< null in the coo format; new values may change its records
   ResidentState state_;
   View<Index> tile_start_;
   View<Index> item_start_;
   View<GridMailbox> grid_mailbox_ = allocate_for_gpu<GridMailbox*>("yoke::krylov::grid_mailbox", 1);
+  View<BlockCache> block_caches_ = gpu_.allocate<BlockCache>("yoke::krylov::block_caches", side_.shares());
   PersistentWork work_{};
 };
 
@@ -145,7 +159,7 @@ class PersistentLoop final : public Loop {
       mailbox_(0) = {};
       mailbox_(0).patience_ns = patience_ns;
     }
-    if (layout.gpu.rows > 0) gpu_.emplace(phases, dynamic_cast<GpuSliced&>(*a.on(Processor::gpu)), mailbox_.data());
+    if (layout.gpu.rows > 0) gpu_.emplace(phases, *a.on(Processor::gpu), mailbox_.data());
     if (layout.cpu.rows > 0)
       team_.emplace(layout.cpu.shares(), mailbox_.data(), gpu_ ? gpu_->use_copy_engines(a.halo(), phases.p) : nullptr);
   }
@@ -169,6 +183,7 @@ class PersistentLoop final : public Loop {
     if (mailbox == nullptr) return;
     seconds.gpu -= 1e-9 * static_cast<double>(mailbox->gpu_wait_ns);
     if (std::exchange(mailbox->failed, 0) != 0) {
+      if (const std::exception_ptr failure = team_->take_failure()) std::rethrow_exception(failure);
       throw UnsupportedError(
           "the GPU and the CPU lost touch: one of them did not answer the other in time",
           "if the process was suspended or a profiler runs kernels one at a time, use driver stepped");

@@ -1,5 +1,7 @@
 // The persistent kernel as one host thread. It speaks to the CPU side exactly as the CUDA kernel's link does.
 
+#include <vector>
+
 #include "backend/submit.hpp"
 #include "core/stopwatch.hpp"
 #include "krylov/cg.hpp"
@@ -36,9 +38,20 @@ class EmulatedIteration {
   Step* log() const { return work_.state->log; }
 
  private:
-  double multiply_tiles(const Range tiles) const {
+  double multiply_strips(const Range tiles) const {
+    const CooView& a = work_.coo;
+    std::vector<double> slots(work_.caches.shared_bytes / sizeof(double));
+    const auto alone = strip_team(0, 1, slots.data(), [] {});
     double dot = 0.0;
-    const int per_tile = persistent_segments_per_tile(work_.has_runs);
+    for (Index k = a.first_strip[tiles.begin]; k < a.first_strip[tiles.end]; ++k)
+      dot += a.multiply(a.strip[k], alone, work_.vectors.p, PlainUpdate{work_.vectors.p, work_.vectors.q});
+    return dot;
+  }
+
+  double multiply_tiles(const Range tiles) const {
+    if (work_.segments == nullptr) return multiply_strips(tiles);
+    double dot = 0.0;
+    const int per_tile = persistent_warps(work_.has_runs);
     for (int number = tiles.begin * per_tile; number < tiles.end * per_tile; ++number) {
       const WarpSegment& segment = work_.segments[number];
       for (const std::byte* record = segment.begin; record < segment.end; record += slice_at(record).bytes()) {
@@ -50,7 +63,7 @@ class EmulatedIteration {
 
   void send_halo() const {
     if (mailbox_ == nullptr) return;
-    if (work_.grid.cpu.p == nullptr) {
+    if (work_.grid.cpu.uses_copy_engines()) {
       work_.grid.mailbox->sequence = sequence_;
       return release(mailbox_->gpu_is_ready, sequence_);
     }
@@ -60,7 +73,7 @@ class EmulatedIteration {
 
   void fetch_halo() const {
     if (mailbox_ == nullptr) return;
-    if (work_.grid.cpu.p == nullptr) return acquire(*mailbox_, mailbox_->from_gpu.halo, sequence_);
+    if (work_.grid.cpu.uses_copy_engines()) return acquire(*mailbox_, mailbox_->from_gpu.halo, sequence_);
     acquire(*mailbox_, mailbox_->from_cpu.halo, sequence_);
     copy_share(work_.vectors.p, work_.grid.cpu.p, {work_.grid.cpu.ghosts.begin, work_.grid.cpu.ghosts.end, 1});
   }

@@ -7,18 +7,6 @@ namespace {
 
 static_assert(GpuSliced::segments_per_team * slice_lanes == threads_per_team);
 
-/// A RowUpdate that is known to be plain, which spares registers and tests.
-struct PlainUpdate {
-  const double* x;
-  double* y;
-
-  KOKKOS_INLINE_FUNCTION double load(const Index i) const { return x[i]; }
-  KOKKOS_INLINE_FUNCTION double store(const Index i, const double own, const double product) const {
-    y[i] = product;
-    return own * product;
-  }
-};
-
 struct SegmentList {
   const WarpSegment* first;
   int count;

@@ -111,16 +111,6 @@ void assign_segments(const Slice* slices, const Index count, const int segments,
   }
 }
 
-Offset largest_tile(const SlicePlan& plan) {
-  Offset most = 0;
-  Offset bytes = 0;
-  for (std::size_t k = 0; k < plan.segments.size(); ++k) {
-    bytes = (k % plan.rules.segments_per_tile == 0 ? 0 : bytes) + plan.segments[k].end - plan.segments[k].begin;
-    most = std::max(most, bytes);
-  }
-  return most;
-}
-
 }  // namespace
 
 SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceRules& rules) {
@@ -180,7 +170,6 @@ SlicePlan plan_slices(const OrderedMatrix& a, const Processor side, const SliceR
   });
   plan.resident = {{host, placed[0]}, stored[0].bytes};
   plan.streamed = {{host, placed[1]}, stored[1].bytes};
-  plan.most_bytes_in_a_tile = largest_tile(plan);
   return plan;
 }
 
@@ -207,7 +196,6 @@ SlicePlan SlicePlan::coded() const {
     }
     store.slices = {host, placed};
   }
-  plan.most_bytes_in_a_tile = largest_tile(plan);
   return plan;
 }
 

@@ -43,7 +43,6 @@ struct SlicePlan {
   SliceStore streamed;
   std::vector<Extent> segments;  ///< tile after tile
   int resident_segments_per_tile = 0;
-  Offset most_bytes_in_a_tile = 0;
   bool is_scattered = false;  ///< most entries lie far from the diagonal, in rows that share no offsets
   Offset table_bytes = 0;     ///< of the segments, the dictionary and the long rows' pieces
   Offset long_row_bytes = 0;

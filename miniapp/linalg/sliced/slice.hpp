@@ -75,6 +75,8 @@ struct PlainReader {
   }
   /// The lane is about to read up to `place`.
   YOKE_PORTABLE void approach(const void* /*place*/) const {}
+  /// The lane is about to read x.
+  YOKE_PORTABLE void await_operand() const {}
 };
 
 /// What a product needs beside the records.
@@ -119,6 +121,7 @@ struct LaneWalk {
     YOKE_UNROLL
     for (int k = 0; k < Steps * RunWidth; ++k)
       entry[k] = operand.decode(reader.read(value + std::ptrdiff_t{k} * slice_lanes));
+    if (ReadsAhead) reader.await_operand();
     YOKE_UNROLL
     for (int k = 0; k < Steps * RunWidth; ++k) factor[k] = (operand.x + (anchor + column[k / RunWidth]))[k % RunWidth];
     if (ReadsAhead) read_columns(later_steps);

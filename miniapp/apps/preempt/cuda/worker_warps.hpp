@@ -35,7 +35,7 @@ __device__ __forceinline__ void work_segment(const Job& job, const Tile& tile, c
     cuda::StreamReader reader{l2_policy, lookahead, rest.begin, lane == 0 ? rest.end : nullptr};
     reader.approach(rest.begin);
     const float per_byte = 1.0F / static_cast<float>(whole.end - whole.begin);
-    cuda::multiply_segment<Coding::none>(rest, {job.vectors.p}, job.vectors.q, reader,
+    cuda::multiply_segment<Coding::none>(rest, {job.vectors.p}, PlainUpdate{job.vectors.p, job.vectors.q}, reader,
                                          [&](double& dot, const std::byte* next) {
                                            __syncwarp();
                                            cursor.sum += cuda::sum_over_warp(dot);
