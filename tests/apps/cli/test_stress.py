@@ -9,21 +9,21 @@ SPLIT = ("solve", "gen:poisson3d,n=60", "--gpu-fraction", 0.5, "--fixed-iteratio
 
 
 class Stress(YokeTest):
-    def limited_to(self, megabytes):
+    def limited_to(self, megabytes, words=SPLIT):
         def limit():
             resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
 
-        return self.yoke(*SPLIT, code=None, preexec_fn=limit)
+        return self.yoke(*words, code=None, preexec_fn=limit)
 
     def test_every_allocation_of_a_split_may_fail(self):
         enough = 400
         if self.limited_to(enough).returncode != 0:
             self.skipTest("CUDA or a sanitizer reserves more address space than the limits allow")
         codes = set()
-        for megabytes in range(40, enough, 2):
+        # With less, the loader or a library's initialiser fails before main() starts.
+        least = next(size for size in range(40, enough, 2) if self.limited_to(size, ["--help"]).returncode == 0)
+        for megabytes in range(least, enough, 2):
             run = self.limited_to(megabytes)
-            if "shared libraries" in run.stderr:
-                continue
             self.assertIn(run.returncode, (0, 3), f"{megabytes} MiB: {run.stderr}")
             codes.add(run.returncode)
             if run.returncode == 0:
