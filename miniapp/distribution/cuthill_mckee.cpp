@@ -144,13 +144,16 @@ bool lacks_a_band(const CsrView& a) {
   const auto visit = [&](const Index row) {
     if (std::exchange(seen[row], 1) == 0) queue.push_back(row);
   };
-  std::size_t head = 0;
-  for (Index root = 0; queue.size() < seen.size() / 8; ++head) {
+  // The rows that wait are about one level, and a band is about as wide. A cache holds one of the least width.
+  const std::size_t eighth = seen.size() / 8;
+  const std::size_t widest = std::max<std::size_t>(eighth, 16384);
+  Index root = 0;
+  for (std::size_t head = 0; head < eighth; ++head) {
     while (head == queue.size()) visit(root++);
     for (Offset k = a.row_start[queue[head]]; k < a.row_start[queue[head] + 1]; ++k) visit(a.column[k]);
+    if (queue.size() - head > widest) return true;
   }
-  // The rows that wait are about one level, and a band is at least as wide.
-  return queue.size() > 2 * head;
+  return false;
 }
 
 }  // namespace yoke

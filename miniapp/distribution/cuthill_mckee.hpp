@@ -10,7 +10,7 @@ namespace yoke {
 Buffer<Index> reverse_cuthill_mckee(const CsrView& a, const Buffer<Index>& group_start);
 
 /// Whether a breadth-first search spreads so fast, as in a random graph, that no order would leave a narrow band. It
-/// visits an eighth of the rows.
+/// reads at most an eighth of the rows.
 bool lacks_a_band(const CsrView& a);
 
 }  // namespace yoke

@@ -13,7 +13,7 @@ namespace {
 /// Whether most entries need a sector of p, four of its entries, that none near them shares. It samples a few runs.
 bool is_scattered(const CsrMatrix& a) {
   constexpr int runs = 8;
-  std::array<Index, 1024> run{};
+  std::array<Index, 2048> run{};
   const Executor& home = a.column.home();
   std::size_t sectors = 0;
   for (int k = 0; k < runs; ++k) {
@@ -22,7 +22,7 @@ bool is_scattered(const CsrMatrix& a) {
     std::sort(run.begin(), run.end());
     sectors += std::unique(run.begin(), run.end()) - run.begin();
   }
-  return 3 * sectors > 2 * run.size() * runs;
+  return 8 * sectors > 5 * run.size() * runs;
 }
 
 /// Only `sliced` can shrink to a GPU that is too small, so this errs on the large side.

@@ -115,24 +115,34 @@ TEST(Strips, AreChosenForALargeGraphOnTheGpuAlone) {
   }
 }
 
-TEST(Strips, AreNotChosenForAMeshThatCanBeRenumbered) {
-  constexpr Index side = 660;
-  std::vector<Index> row_at(std::size_t{side} * side);
+/// A line of sites, each joined to those that lie one of `steps` away, and numbered at random.
+Csr shuffled(const Index sites, const std::vector<Index>& steps) {
+  std::vector<Index> row_at(sites);
   std::iota(row_at.begin(), row_at.end(), 0);
   std::shuffle(row_at.begin(), row_at.end(), std::mt19937(1));
-  std::vector<Index> site_of(row_at.size());
-  for (Index site = 0; site < side * side; ++site) site_of[row_at[site]] = site;
-  const Csr a = with_pattern(side * side, [&](const Index i) {
-    std::set<Index> columns;
-    for (const Index step : {-side, -1, 0, 1, side}) {
-      if (const Index site = site_of[i] + step; site >= 0 && site < side * side) columns.insert(row_at[site]);
+  std::vector<Index> site_of(sites);
+  for (Index site = 0; site < sites; ++site) site_of[row_at[site]] = site;
+  return with_pattern(sites, [&](const Index i) {
+    std::set<Index> columns{i};
+    for (const Index step : steps) {
+      for (const Index site : {site_of[i] - step, site_of[i] + step}) {
+        if (site >= 0 && site < sites) columns.insert(row_at[site]);
+      }
     }
     return columns;
   });
-  const Options chosen = chosen_for(a, "gpu_fraction=1");
-  EXPECT_EQ(chosen.format, Format::sliced);
-  EXPECT_EQ(chosen.reorder, Reorder::rcm);
-  EXPECT_EQ(chosen_for(a, "gpu_fraction=1 reorder=none").format, Format::coo);
+}
+
+TEST(Strips, AreNotChosenWhereRenumberingFindsABand) {
+  // With this many neighbours, a search has seen an eighth of the rows after its second level.
+  std::vector<Index> many;
+  for (Index k = 1; k <= 36; ++k) many.push_back(k * k + k % 5);
+  for (const Csr& a : {shuffled(660 * 660, {1, 660}), shuffled(30'000, many)}) {
+    const Options chosen = chosen_for(a, "gpu_fraction=1");
+    EXPECT_EQ(chosen.format, Format::sliced);
+    EXPECT_EQ(chosen.reorder, Reorder::rcm);
+    EXPECT_EQ(chosen_for(a, "gpu_fraction=1 reorder=none").format, Format::coo);
+  }
   EXPECT_EQ(chosen_for(generate("gen:poisson2d,n=660"), "gpu_fraction=1").format, Format::sliced);
 }
 
