@@ -112,7 +112,7 @@ Planner::Planner(const CsrMatrix& a, const MatrixFacts& facts, const Options& op
   split.gpu_fraction = 0.5;
   Reorder reorder = reorder_if_it_repays(options_, a.rows, a.entries());
   split_repays_order_ = reorder == Reorder::none && reorder_if_it_repays(split, a.rows, a.entries()) != Reorder::none;
-  const bool expects_gpu_alone = options_.gpu_fraction.value_or(gpu().emulated ? 0.0 : 1.0) == 1.0;
+  const bool expects_gpu_alone = expected_gpu_fraction(options_) == 1.0;
   coo_pays_ = expects_gpu_alone && options_.format == Format::automatic && !options_.streaming.value_or(false) &&
               coo_pays(options_, a);
   // Strips are slowest on an order that leaves a row's entries partly close together, and partly scattered.

@@ -4,6 +4,10 @@
 
 namespace yoke {
 
+double expected_gpu_fraction(const Options& options) {
+  return options.gpu_fraction.value_or(gpu().emulated ? 0.0 : 1.0);
+}
+
 std::int64_t most_iterations(const Options& options, const Offset rows) {
   return options.fixed_iterations.value_or(options.max_iterations.value_or(10 * rows));
 }
@@ -12,7 +16,7 @@ std::int64_t most_iterations(const Options& options, const Offset rows) {
 // caches gains nothing from it, unless it is split and the halo shrinks.
 Reorder reorder_if_it_repays(const Options& options, const Offset rows, const Offset entries) {
   if (options.reorder != Reorder::automatic) return *options.reorder;
-  const double fraction = options.gpu_fraction.value_or(gpu().emulated ? 0.0 : 1.0);
+  const double fraction = expected_gpu_fraction(options);
   const std::int64_t iterations = most_iterations(options, rows);
   const bool is_split = fraction > 0.0 && fraction < 1.0;
   if (options.preconditioner == PreconditionerKind::amg && !is_split) return Reorder::none;  // Too few iterations.

@@ -7,6 +7,9 @@
 
 namespace yoke {
 
+/// The GPU's share of the rows, before any split is chosen.
+double expected_gpu_fraction(const Options& options);
+
 /// The iterations that a solve is limited to.
 std::int64_t most_iterations(const Options& options, Offset rows);
 

@@ -13,9 +13,12 @@ namespace {
 int clamped(const Offset count, const int most) { return static_cast<int>(std::clamp<Offset>(count, 1, most)); }
 
 /// A row is long if it has more than one of `parts` equal parts of the entries, and is not one of many like it.
+Index longest_in_tile(const Index rows, const Offset entries, const int parts) {
+  return clamped(std::max({Offset{1024}, 4 * entries / std::max(rows, 1), entries / parts}), INT32_MAX);
+}
+
 Tiling sliced_tiling(const int tiles, const Balance balance, const Index rows, const Offset entries, const int parts) {
-  const Offset longest = std::max({Offset{1024}, 4 * entries / std::max(rows, 1), entries / parts});
-  return {tiles, balance, 256, clamped(longest, INT32_MAX)};
+  return {tiles, balance, 256, longest_in_tile(rows, entries, parts)};
 }
 
 int gpu_tiles(const Plan& plan, const RowSplit& split) {
@@ -62,8 +65,7 @@ Tiling gpu_tiling(const Plan& plan, const RowSplit& split) {
   const int tiles = gpu_tiles(plan, split);
   if (plan.storage.format.gpu == Format::csr) return {tiles};
   if (plan.storage.format.gpu == Format::coo) {
-    const Index longest =
-        sliced_tiling(tiles, Balance::work, split.gpu_rows(), split.gpu_entries(), 8 * tiles).longest_row;
+    const Index longest = longest_in_tile(split.gpu_rows(), split.gpu_entries(), 8 * tiles);
     return {tiles, Balance::work, 0, std::min(longest, CooPlan::longest_row), 0};
   }
   const bool is_persistent = plan.options.driver == Driver::persistent;

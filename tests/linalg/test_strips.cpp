@@ -12,7 +12,7 @@
 namespace yoke::test {
 namespace {
 
-/// Row i has the columns `columns_of(i)`, which must make a symmetric pattern. The values are all different.
+/// Row i has the columns `columns_of(i)`, which must make a symmetric pattern.
 template <class Columns>
 Csr with_pattern(const Index rows, const Columns& columns_of) {
   Csr a;

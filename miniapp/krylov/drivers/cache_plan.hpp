@@ -1,6 +1,7 @@
 #pragma once
 
-// What the persistent kernel keeps in shared memory and in L2. None of it changes the order of a sum.
+// What the persistent kernel keeps in shared memory and in L2. Where the vectors lie affects the rounding, so that
+// does not depend on how the values are stored.
 
 #include <vector>
 
